@@ -1,0 +1,15 @@
+name: poi-density
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - qgis=3.44
+  - numpy
+  - scipy
+  - shapely>=2
+  - pyproj
+  - pandas
+  - rasterio
+  - scikit-learn
+  - opencv
+  - pip

@@ -1,0 +1,1 @@
+"""All the maths: arrays in, arrays and shapely geometries out. Never imports QGIS."""

@@ -1,0 +1,35 @@
+"""Array type names, and the index arithmetic that replaces loops over ragged data."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Integers = NDArray[np.integer[Any]]
+Booleans = NDArray[np.bool_]
+Objects = NDArray[Any]
+
+
+def expand(counts: Integers) -> tuple[Integers, Integers]:
+    """For items that each own `counts` slots: the owner of every slot, and its place there.
+
+    >>> [part.tolist() for part in expand(np.array([2, 0, 3]))]
+    [[0, 0, 2, 2, 2], [0, 1, 0, 1, 2]]
+    """
+    owner = np.repeat(np.arange(len(counts)), counts)
+    return owner, np.arange(len(owner)) - np.repeat(np.cumsum(counts) - counts, counts)
+
+
+def members(codes: Integers, count: int) -> list[Integers]:
+    """The positions that hold each of the codes 0 to `count` - 1, in their original order.
+
+    >>> [rows.tolist() for rows in members(np.array([2, 0, 2]), 3)]
+    [[1], [], [0, 2]]
+    """
+    # numpy sorts 16-bit integers by radix, in linear time.
+    order = np.argsort(codes.astype(np.min_scalar_type(count)), kind="stable")
+    ends = np.cumsum(np.bincount(codes, minlength=count)).tolist()
+    return [order[start:end] for start, end in zip([0, *ends], ends)]

@@ -1,0 +1,142 @@
+"""Distances and bearings on WGS 84, and flat frames in which one site can be worked on."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import shapely
+from pyproj import Geod
+
+from .arrays import Floats
+
+#: Karney's geodesics. pyproj's `CRS` and `Transformer` crash on QGIS's pooled threads: keep out.
+GEOD = Geod(ellps="WGS84")
+ECCENTRICITY = math.sqrt(GEOD.es)
+#: Mean radius in metres, for rough distances only.
+EARTH_RADIUS = 6_371_008.8
+
+
+def wrap_degrees(angle: Any) -> Any:
+    """The same direction, from -180 up to 180.
+
+    >>> wrap_degrees(350.0)
+    -10.0
+    """
+    return (angle + 180.0) % 360.0 - 180.0
+
+
+def unit_vectors(longitude: Floats, latitude: Floats) -> Floats:
+    """Positions in degrees as points on the unit sphere, shape (n, 3). They have no seam."""
+    lam, phi = np.radians(longitude), np.radians(latitude)
+    ring = np.cos(phi)
+    return np.stack([ring * np.cos(lam), ring * np.sin(lam), np.sin(phi)], axis=-1)
+
+
+def mean_position(
+    longitude: Floats, latitude: Floats, weight: Floats | None = None
+) -> tuple[float, float]:
+    """The average longitude and latitude, right across 180° and near the poles."""
+    x, y, z = np.average(unit_vectors(longitude, latitude), axis=0, weights=weight)
+    return math.degrees(math.atan2(y, x)), math.degrees(math.atan2(z, math.hypot(x, y)))
+
+
+def area(geometry: shapely.Geometry) -> float:
+    """Square metres covered by a longitude/latitude polygon or multipolygon, less its holes."""
+
+    def enclosed(ring: shapely.Geometry) -> float:
+        return abs(GEOD.polygon_area_perimeter(*shapely.get_coordinates(ring).T)[0])
+
+    polygons = [shapely.get_rings(polygon) for polygon in shapely.get_parts(geometry)]
+    return sum(enclosed(rings[0]) - sum(map(enclosed, rings[1:])) for rings in polygons)
+
+
+def _isometric(sine: Any) -> Any:
+    """Isometric latitude on the ellipsoid, from the sine of the latitude."""
+    sine = np.clip(sine, -1 + 1e-16, 1 - 1e-16)
+    return np.arctanh(sine) - ECCENTRICITY * np.arctanh(ECCENTRICITY * sine)
+
+
+def _conformal(latitude: Any) -> tuple[Any, Any]:
+    """Sine and cosine of the conformal latitude, which maps the ellipsoid to a sphere."""
+    isometric = _isometric(np.sin(np.radians(latitude)))
+    return np.tanh(isometric), 1 / np.cosh(isometric)
+
+
+@dataclass(frozen=True)
+class Frame:
+    """Metres east and north of an origin: the ellipsoid's oblique stereographic projection.
+
+    It keeps angles, so a bearing needs only turning by the meridian convergence. Lengths grow by
+    `scale`: 6 parts in 100,000 at 100 km from the origin. (Snyder 1987, equations 21-24 to 21-38.)
+    The origin may be arrays, one origin per point, to project many groups in one call.
+    """
+
+    longitude: Any
+    latitude: Any
+
+    @classmethod
+    def around(cls, longitude: Floats, latitude: Floats) -> Frame:
+        """The frame centred on these positions."""
+        return cls(*mean_position(longitude, latitude))
+
+    def _origin(self) -> tuple[Any, Any, Any]:
+        """Sine and cosine of the origin's conformal latitude, and the sphere's diameter."""
+        latitude = np.clip(self.latitude, -89.99, 89.99)  # north must mean something there
+        sine, cosine = _conformal(latitude)
+        phi = np.radians(latitude)
+        parallel = GEOD.a * np.cos(phi) / np.sqrt(1 - GEOD.es * np.sin(phi) ** 2)
+        return sine, cosine, 2 * parallel / cosine
+
+    def project(self, longitude: Any, latitude: Any) -> tuple[Floats, Floats]:
+        """Easting and northing in metres, from degrees."""
+        return self.project_bearings(longitude, latitude, 0.0)[:2]
+
+    def project_bearings(
+        self, longitude: Any, latitude: Any, azimuth: Any
+    ) -> tuple[Floats, Floats, Floats]:
+        """Easting, northing, and the heading in radians clockwise from the frame's north."""
+        sine0, cosine0, diameter = self._origin()
+        sine, cosine = _conformal(latitude)
+        lam = np.radians(longitude - self.longitude)
+        sin_lam, cos_lam = np.sin(lam), np.cos(lam)
+        factor = diameter / (1 + sine0 * sine + cosine0 * cosine * cos_lam)
+        convergence = np.arctan2(
+            sin_lam * (sine0 + sine), cosine0 * cosine + (1 + sine0 * sine) * cos_lam
+        )
+        return (
+            factor * cosine * sin_lam,
+            factor * (cosine0 * sine - sine0 * cosine * cos_lam),
+            np.radians(azimuth) - convergence,
+        )
+
+    def unproject(self, easting: Any, northing: Any) -> tuple[Floats, Floats]:
+        """Degrees from metres. Longitudes stay next to the origin's, so they may pass ±180."""
+        sine0, cosine0, diameter = self._origin()
+        east, north = easting / diameter, northing / diameter
+        toward = 1 - east * east - north * north
+        x, y = cosine0 * toward - 2 * sine0 * north, 2 * east
+        chi = np.arctan2(sine0 * toward + 2 * cosine0 * north, np.hypot(x, y))
+        # Snyder's series 3-5, good to a third of a millimetre.
+        e2 = GEOD.es
+        phi = (
+            chi
+            + (e2 / 2 + 5 * e2**2 / 24 + e2**3 / 12 + 13 * e2**4 / 360) * np.sin(2 * chi)
+            + (7 * e2**2 / 48 + 29 * e2**3 / 240 + 811 * e2**4 / 11520) * np.sin(4 * chi)
+            + (7 * e2**3 / 120 + 81 * e2**4 / 1120) * np.sin(6 * chi)
+        )
+        return self.longitude + np.degrees(np.arctan2(y, x)), np.degrees(phi)
+
+    def scale(self, easting: Any, northing: Any) -> Any:
+        """Frame metres per metre on the ground."""
+        return 1 + (easting * easting + northing * northing) / (2 * EARTH_RADIUS) ** 2
+
+    def project_geometry(self, geometry: Any) -> Any:
+        """A longitude/latitude geometry, or an array of them, in this frame's metres."""
+        return shapely.transform(geometry, lambda xy: np.column_stack(self.project(*xy.T)))
+
+    def unproject_geometry(self, geometry: Any) -> Any:
+        """A geometry in this frame's metres, or an array of them, in longitude and latitude."""
+        return shapely.transform(geometry, lambda xy: np.column_stack(self.unproject(*xy.T)))

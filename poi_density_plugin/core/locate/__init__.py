@@ -1,0 +1,1 @@
+"""Locating one subject per group of observations. Start at `run.locate`."""

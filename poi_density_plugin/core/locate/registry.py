@@ -1,0 +1,64 @@
+"""Every locating method. A new one is a module and a line here.
+
+This module imports no numerical library, so that the plugin can list the methods while it loads.
+"""
+
+from __future__ import annotations
+
+import importlib
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Callable
+
+from ..errors import InputError
+
+if TYPE_CHECKING:
+    from ..job import Job
+    from ..observations import Observations
+    from .result import Location
+    from .settings import Settings, Wanted
+
+    #: Gives one `Location` per group name. Every group has a row, and every weight is positive.
+    Locator = Callable[[Observations, Settings, Wanted, Job], list[Location]]
+
+_GRID = "max_distance cell_size"
+_PAPER = f"sigma_azimuth sigma_position {_GRID} threshold"
+_CLUSTER = "cluster_radius cluster_minimum"
+
+
+@dataclass(frozen=True)
+class Method:
+    #: ``module:function`` within this package.
+    entry: str
+    #: The fields of `Wanted` that it can give, and of `Settings` that it reads, space-separated.
+    gives: str = ""
+    reads: str = ""
+    needs_azimuth: bool = True
+
+    def load(self) -> Locator:
+        module, function = self.entry.split(":")
+        return getattr(importlib.import_module(f"{__package__}.{module}"), function)
+
+
+METHODS = {
+    "adaptive": Method("adaptive:locate", "density footprint uncertainty probability", _PAPER),
+    "sightline-density": Method("sightline_density:locate", "density footprint", _PAPER),
+    "geo-relevance": Method("geo_relevance:locate", "density footprint", _GRID),
+    "average": Method("average:locate", needs_azimuth=False),
+    "dbscan": Method("dbscan:locate", "footprint", _CLUSTER, needs_azimuth=False),
+    "p-dbscan": Method("p_dbscan:locate", "footprint", _CLUSTER, needs_azimuth=False),
+    "x-means": Method("x_means:locate", "footprint", needs_azimuth=False),
+    "em": Method("em:locate", "footprint", needs_azimuth=False),
+    "compass-clustering": Method(
+        "compass_clustering:locate", "footprint", f"max_distance {_CLUSTER}"
+    ),
+    "lenth-mle": Method("lenth:locate_mle", "uncertainty"),
+    "lenth-huber": Method("lenth:locate_huber", "uncertainty"),
+    "lenth-andrews": Method("lenth:locate_andrews", "uncertainty"),
+}
+DEFAULT_METHOD = "adaptive"
+
+
+def method_named(name: str) -> Method:
+    if name not in METHODS:
+        raise InputError(f"There is no method {name!r}. Choose from: {', '.join(METHODS)}.")
+    return METHODS[name]

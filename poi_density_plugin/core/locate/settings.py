@@ -1,0 +1,60 @@
+"""What a caller may set, and what it asks for."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, fields, replace
+
+from ..errors import InputError
+
+
+@dataclass(frozen=True)
+class Settings:
+    """A method's parameters. None leaves the choice to the method."""
+
+    #: σθ in degrees and σv in metres: the spread of bearings and of camera positions.
+    sigma_azimuth: float | None = None
+    sigma_position: float | None = None
+    #: χ in metres: how far a line of sight reaches.
+    max_distance: float | None = None
+    #: The side of a cell in metres.
+    cell_size: float | None = None
+    #: ω: the share of the peak at which the footprint is drawn.
+    threshold: float | None = None
+    #: For clustering methods: Eps in metres, and MinPts or MinOwners.
+    cluster_radius: float | None = None
+    cluster_minimum: int | None = None
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value = getattr(self, field.name)
+            may_be_zero = field.name.startswith("sigma") or field.name == "threshold"
+            if value is not None and not (0 < value < math.inf or (value == 0 and may_be_zero)):
+                least = "0 or more" if may_be_zero else "more than 0"
+                raise InputError(f"{field.name.upper()} must be {least}, not {value:g}.")
+        if self.threshold is not None and self.threshold > 1:
+            raise InputError(f"THRESHOLD is a share of the peak, 0 to 1, not {self.threshold:g}.")
+
+    def given(self) -> dict[str, float]:
+        """The parameters that are set."""
+        return {name: value for name, value in vars(self).items() if value is not None}
+
+    def over(self, defaults: Settings) -> Settings:
+        """These settings, with `defaults` wherever they are None."""
+        return replace(defaults, **self.given())  # type: ignore[arg-type]
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """The results beyond the estimate. A method skips the work for those not wanted."""
+
+    density: bool = True
+    footprint: bool = True
+    uncertainty: bool = True
+    #: Each observation's probability of showing the subject.
+    probability: bool = True
+
+
+DEFAULT_SETTINGS = Settings()
+EVERYTHING = Wanted()
+ESTIMATE_ONLY = Wanted(False, False, False, False)

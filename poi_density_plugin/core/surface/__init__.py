@@ -1,0 +1,1 @@
+"""Density surfaces: patches of cells, their outlines, and rasters made from them."""
