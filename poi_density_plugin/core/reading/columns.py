@@ -1,0 +1,153 @@
+"""Raw columns as numbers or as names. Each distinct value is parsed once."""
+
+from __future__ import annotations
+
+import math
+import numbers
+import re
+from typing import Any, Callable
+
+import numpy as np
+
+from ..arrays import Booleans, Floats, Integers, Objects
+
+#: What spreadsheets, R, pandas and people write in a cell that has no value, in lower case.
+BLANKS = frozenset(
+    ("", "-", "--", "–", "—", "?", "na", "n/a", "n.a.", "#n/a", "nan", "nat", "null", "none")
+) | {"unknown", "<null>", "<na>", "\\n"}
+
+_PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?")
+#: Thousands are marked beyond doubt by a space, or by a different decimal mark after them.
+_GROUPED = re.compile(r"[+-]?\d{1,3}(?:([ ,.'])\d{3})+(?!\1)(?:[.,]\d+|(?<=[ ']\d{3}))")
+#: No number is longer, and the limit keeps pattern matching quick on a field of prose.
+LONGEST_VALUE = 80
+
+
+def as_column(values: Any) -> Objects:
+    """Any sequence as a one-dimensional array, without turning its numbers into text."""
+    if hasattr(values, "__array__"):
+        column = np.asarray(values)
+        return (
+            column.astype("datetime64[us]").astype(object) if column.dtype.kind == "M" else column
+        )
+    column = np.empty(len(values), object)
+    for row, value in enumerate(values):
+        column[row] = value
+    return column
+
+
+def is_numeric(column: Objects) -> bool:
+    return column.dtype.kind in "fiu"
+
+
+def factorize(column: Objects) -> tuple[Integers, list[Any]]:
+    """Each row's index into the list of distinct values, and that list."""
+    if is_numeric(column):
+        return _factorize_numbers(column)
+    values = column.tolist()
+    try:
+        index = dict.fromkeys(values, 0)
+    except TypeError:  # a list or map field
+        values = [str(value) if isinstance(value, (list, dict)) else value for value in values]
+        index = dict.fromkeys(values, 0)
+    index.update(zip(list(index), range(len(index))))
+    return np.fromiter(map(index.__getitem__, values), np.intp, len(values)), list(index)
+
+
+def _factorize_numbers(column: Objects) -> tuple[Integers, list[Any]]:
+    if column.dtype.kind == "i" and len(column):
+        low = int(column.min())
+        if int(column.max()) - low < 4 * len(column):  # counting beats sorting tenfold
+            offsets = column.astype(np.intp, copy=False) - low
+            present = np.bincount(offsets) > 0
+            return (np.cumsum(present) - 1)[offsets], (np.flatnonzero(present) + low).tolist()
+    distinct, codes = np.unique(column, return_inverse=True)
+    return codes, distinct.tolist()
+
+
+def tidy(value: Any) -> str:
+    """A value as short lower-case text with plain spaces and signs; empty where it is blank."""
+    text = " ".join(str(value).lower().replace("−", "-").split())
+    return "" if text in BLANKS else text[:LONGEST_VALUE]
+
+
+def parse_number(value: Any) -> float:
+    """A cell as a number: NaN where it is blank, and infinity where it cannot be read.
+
+    >>> [parse_number(cell) for cell in ("12,5", "1.234,5", "4500/100", "n/a", "tall")]
+    [12.5, 1234.5, 45.0, nan, inf]
+    """
+    if isinstance(value, numbers.Real) and not isinstance(value, bool):
+        return float(value)
+    text = tidy(value)
+    if not text:
+        return math.nan
+    numerator, slash, denominator = text.partition("/")
+    if not slash:
+        return _decimal(text)
+    above, below = _decimal(numerator.strip()), _decimal(denominator.strip())
+    return above / below if 0 < below < math.inf else math.inf
+
+
+def _decimal(text: str) -> float:
+    if not _PLAIN.fullmatch(text):
+        grouped = _GROUPED.fullmatch(text)
+        text = text.replace(grouped[1], "") if grouped else ""
+        if not _PLAIN.fullmatch(text):
+            return math.inf
+    return float(text.replace(",", "."))
+
+
+def read_numbers(column: Objects, parse: Callable[[Any], float] = parse_number) -> Floats:
+    """A column as floats. A numeric one is not copied, so do not write to the result."""
+    if is_numeric(column):
+        return column.astype(float, copy=False)
+    codes, distinct = factorize(column)
+    return np.fromiter(map(parse, distinct), float, len(distinct))[codes]
+
+
+def name_of(value: Any) -> str | None:
+    """A cell as a name, or None where it is NULL or empty.
+
+    >>> [name_of(cell) for cell in (7.0, " Dom ", "", None)]
+    ['7', 'Dom', None, None]
+    """
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return None
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return str(value).strip() or None
+
+
+def _name_order(name: str | None) -> tuple[int, float, str]:
+    if name is None:
+        return 2, 0.0, ""
+    is_number = len(name) <= LONGEST_VALUE and _PLAIN.fullmatch(name)
+    return (0, float(name.replace(",", ".")), name) if is_number else (1, 0.0, name)
+
+
+def read_names(column: Objects) -> tuple[Integers, tuple[str | None, ...]]:
+    """Each row's index into the sorted names: numbers by value, then text, then None."""
+    codes, distinct = factorize(column)
+    names = [name_of(value) for value in distinct]
+    if is_numeric(column):  # already distinct and in order
+        return codes, tuple(names)
+    ordered = sorted(set(names), key=_name_order)
+    place = {name: index for index, name in enumerate(ordered)}
+    return np.array([place[name] for name in names], np.intp)[codes], tuple(ordered)
+
+
+def read_people(column: Objects) -> Integers:
+    """Equal codes for one person. Each row that names nobody gets a code of its own."""
+    if is_numeric(column):
+        codes, nobody = factorize(column)[0], np.isnan(column)
+    else:
+        codes, names = read_names(column)
+        nobody = np.array([not tidy(name) for name in names], bool)[codes]
+    codes[nobody] = codes.max(initial=0) + 1 + np.arange(np.count_nonzero(nobody))
+    return codes
+
+
+def example(column: Objects, rows: Booleans) -> str:
+    """The first of these rows' values, quoted for a message."""
+    return f'"{(name_of(column[np.argmax(rows)]) or "")[:LONGEST_VALUE]}"'

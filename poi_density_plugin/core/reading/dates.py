@@ -1,0 +1,169 @@
+"""Dates and times in the forms that cameras, spreadsheets and databases write.
+
+A time without a zone is read as UTC, so that results do not depend on the computer's zone.
+"""
+
+from __future__ import annotations
+
+import math
+import re
+from datetime import date, datetime, timedelta, timezone
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import InputError
+from ..job import DEFAULT_JOB, Job
+from .columns import as_column, factorize, is_numeric, parse_number, tidy
+
+EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
+#: The years 1000 to 3000 in Unix seconds. Anything outside is a slip or a code.
+EARLIEST, LATEST = -30_610_224_000, 32_503_680_000
+#: Two-digit years from here on belong to the 1900s, as in POSIX.
+PIVOT_YEAR = 69
+#: Distinct values parsed between looks at the cancel button.
+BATCH = 20_000
+
+_MONTH_NAMES = (
+    "january february march april may june july august september october november december"
+)
+_MONTHS = {
+    name[:length]: number
+    for number, name in enumerate(_MONTH_NAMES.split(), 1)
+    for length in (3, 4, None)
+}
+_CLOCK = (
+    r"(?:(?:t|_|,? (?:at )?)(?P<hour>\d\d?)[:.]?(?P<minute>\d\d)"
+    r"(?:[:.]?(?P<second>\d\d(?:[.,]\d+)?))? ?(?:(?P<half>[ap])\.?m\.?)?"
+    r" ?\(?(?:z|utc|gmt)?(?:(?P<sign>[+-])(?P<hours>\d\d?)(?::?(?P<minutes>[0-5]\d))?)?\)?|z)?"
+)
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+_DAY, _YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<year>\d{4}|\d\d)"
+_FORMS = [
+    re.compile(form + _CLOCK)
+    for form in (
+        r"(?P<year>\d{4})[-:/.](?P<month>\d\d?)[-:/.](?P<day>\d\d?)",
+        r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)",
+        rf"{_DAY}\. ?(?P<month>\d\d?)\. ?{_YEAR}",  # with dots, the day comes first everywhere
+        rf"{_WEEKDAY}{_DAY}\.?[-/ ]?(?P<month>[a-z]+)\.?,?[-/ ]?{_YEAR}",
+        rf"{_WEEKDAY}(?P<month>[a-z]+)\.? {_DAY},? {_YEAR}",
+    )
+]
+_EITHER_ORDER = re.compile(rf"{_DAY}[-/](?P<month>\d\d?)[-/]{_YEAR}{_CLOCK}")
+
+
+def parse_datetime(value: Any, day_first: bool | None = None) -> datetime | None:
+    """A date or its text as a datetime, with a zone if it names one; None if it is no date.
+
+    ``03/04/2019`` is read only when `day_first` says how.
+
+    >>> parse_datetime("2019:08:21 10:57:23+02:00").isoformat()
+    '2019-08-21T10:57:23+02:00'
+    """
+    if isinstance(value, datetime):
+        return value
+    if isinstance(value, date):
+        return datetime(value.year, value.month, value.day)
+    text = tidy(value)
+    for form in _FORMS:
+        if match := form.fullmatch(text):
+            return _build(match, match["month"], match["day"])
+    if day_first is not None and (match := _EITHER_ORDER.fullmatch(text)):
+        return _build(match, *(match.group("month", "day")[:: 1 if day_first else -1]))
+    return None
+
+
+def _build(match: re.Match[str], month: str, day: str) -> datetime | None:
+    year, hour = int(match["year"]), int(match["hour"] or 0)
+    if len(match["year"]) == 2:
+        year += 1900 if year >= PIVOT_YEAR else 2000
+    if match["half"] and hour <= 12:
+        hour = hour % 12 + 12 * (match["half"] == "p")
+    second = float(match["second"].replace(",", ".")) if match["second"] else 0
+    if second >= 61 or not 1000 <= year < 3000:  # 60 is a leap second
+        return None
+    try:
+        zone = None
+        if match["sign"]:
+            offset = timedelta(hours=int(match["hours"]), minutes=int(match["minutes"] or 0))
+            zone = timezone(-offset if match["sign"] == "-" else offset)
+        elif match.string.endswith(("z", "utc", "gmt", "(utc)")):
+            zone = timezone.utc
+        number, minute = _MONTHS.get(month) or int(month), int(match["minute"] or 0)
+        return datetime(year, number, int(day), hour, minute, 0, 0, zone) + timedelta(0, second)
+    except ValueError:
+        return None
+
+
+def unix_seconds(moment: datetime | None) -> float:
+    """Seconds since 1970 began in UTC, or NaN for None."""
+    if moment is None:
+        return math.nan
+    return (
+        (moment if moment.tzinfo else moment.replace(tzinfo=timezone.utc)) - EPOCH
+    ).total_seconds()
+
+
+def read_times(values: Any, field: str = "the time field", job: Job = DEFAULT_JOB) -> Floats:
+    """A column as Unix seconds: NaN where it is blank, and infinity where it cannot be read.
+
+    The column as a whole settles whether the day or the month comes first, and what bare numbers
+    count. Raises `InputError` where the order stays ambiguous.
+    """
+    column = as_column(values)
+    if is_numeric(column):
+        return _from_numbers(column.astype(float))
+    codes, distinct = factorize(column)
+    seconds, numbers = np.full((2, len(distinct)), np.nan)
+    undecided = []
+    for first in job.steps(range(0, len(distinct), BATCH)):
+        for index, value in enumerate(distinct[first : first + BATCH], first):
+            if moment := parse_datetime(value):
+                seconds[index] = unix_seconds(moment)
+            elif _EITHER_ORDER.fullmatch(tidy(value)):
+                undecided.append(index)
+            else:
+                numbers[index] = parse_number(value)
+    seconds = np.where(np.isnan(seconds), _from_numbers(numbers), seconds)
+    seconds[undecided] = _settle_order([distinct[index] for index in undecided], field, job)
+    return seconds[codes]
+
+
+def _from_numbers(numbers: Floats) -> Floats:
+    """Unix seconds, milliseconds (ArcGIS, JavaScript) or finer, or digits such as 20190821."""
+    finite = np.isfinite(numbers)
+    if not finite.any():
+        return numbers
+    sample = numbers[finite][:: max(1, int(finite.sum()) // 1000)]
+    typical = float(np.median(np.abs(sample)))
+    if 19e6 < typical < 21e6 or 19e12 < typical < 21e12:
+        distinct, codes = np.unique(numbers, return_inverse=True)
+        digits = [f"{number:.0f}" for number in distinct]
+        moments = [parse_datetime(f"{text[:8]} {text[8:]}") for text in digits]
+        seconds = np.array([unix_seconds(moment) for moment in moments])[codes]
+        if np.mean(np.isfinite(seconds[finite])) > 0.9:
+            return np.where(np.isnan(seconds) & ~np.isnan(numbers), np.inf, seconds)
+    while typical > LATEST:
+        numbers, typical = numbers / 1000, typical / 1000
+    return np.where((numbers < EARLIEST) | (numbers > LATEST), np.inf, numbers)
+
+
+def _settle_order(texts: list[str], field: str, job: Job) -> Floats:
+    day_first, month_first = np.empty((2, len(texts)))
+    for index, text in enumerate(texts):
+        if index % BATCH == 0:
+            job.check()
+        day_first[index] = unix_seconds(parse_datetime(text, day_first=True))
+        month_first[index] = unix_seconds(parse_datetime(text, day_first=False))
+    days, months = np.isfinite(day_first), np.isfinite(month_first)
+    only_days, only_months = (days & ~months).any(), (months & ~days).any()
+    doubtful = days & months & (day_first != month_first)
+    if only_days == only_months and doubtful.any():
+        raise InputError(
+            f'The dates in {field} are ambiguous: "{texts[np.argmax(doubtful)]}" could have the '
+            "day or the month first, and the other rows do not settle it. Write them year first "
+            "(2019-04-03), or make a date field with to_date() in the field calculator."
+        )
+    first, second = (month_first, day_first) if only_months else (day_first, month_first)
+    return np.where(np.isfinite(first), first, np.where(np.isfinite(second), second, np.inf))

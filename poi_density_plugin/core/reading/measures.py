@@ -1,0 +1,56 @@
+"""The optional measurements of a row: its errors, field of view and range."""
+
+from __future__ import annotations
+
+import math
+import re
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Booleans, Floats, Objects
+from ..job import Job
+from .columns import example, parse_number, read_numbers, tidy
+from .rejections import count_of
+
+_DEGREES = {"°": 1.0, "º": 1.0, "deg": 1.0, "degrees": 1.0}
+_METRES = {"m": 1.0, "km": 1000.0, "ft": 0.3048, "yd": 0.9144, "mi": 1609.344}
+#: Half the equator in metres: no range on Earth is longer.
+FARTHEST = 20_037_509.0
+#: Each column's largest possible value, and the units that its text may name.
+MEASURES = {
+    "azimuth_error": (180.0, _DEGREES),
+    "position_error": (FARTHEST, _METRES),
+    "fov": (360.0, _DEGREES),
+    "distance": (FARTHEST, _METRES),
+}
+_QUANTITY = re.compile(r"(?:[±~≈]|\+/-)? ?(.*?\d) ?([a-z°º]*)")
+
+
+def parse_measure(value: Any, units: dict[str, float]) -> float:
+    """
+    >>> [parse_measure(cell, _METRES) for cell in ("±5 m", "1,5 km", "far")]
+    [5.0, 1500.0, inf]
+    """
+    number = parse_number(value)
+    if math.isinf(number) and (match := _QUANTITY.fullmatch(tidy(value))):
+        scale = units.get(match[2]) if match[2] else 1.0
+        return parse_number(match[1]) * scale if scale else math.inf
+    return number
+
+
+def read_measure(name: str, column: Objects, field: str, kept: Booleans, job: Job) -> Floats:
+    """Degrees or metres, NaN where unknown. Devices write 0 or -1 for that."""
+    largest, units = MEASURES[name]
+    values = read_numbers(column, partial(parse_measure, units=units))
+    unusable = (values <= 0) | (values > largest)
+    if not unusable.any():
+        return values
+    if (unusable & kept).any():
+        job.warn(
+            f"In {field}, {count_of(np.count_nonzero(unusable & kept), 'value')} counted as "
+            f"unknown for being unreadable, impossible or not above 0, such as "
+            f"{example(column, unusable & kept)}."
+        )
+    return np.where(unusable, np.nan, values)
