@@ -1,0 +1,1 @@
+"""Photos as observations: what their files and their online records say."""
