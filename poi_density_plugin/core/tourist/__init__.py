@@ -1,0 +1,1 @@
+"""Tourist maps from tagged photos (Chen et al. 2009)."""
