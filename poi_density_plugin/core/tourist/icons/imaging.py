@@ -1,0 +1,56 @@
+"""OpenCV, which is optional, and the few image operations that every step uses."""
+
+from __future__ import annotations
+
+from types import ModuleType
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...arrays import Booleans, Floats
+from ...errors import MissingPackageError
+from ...packages import require
+
+#: Rows, columns and channels, in OpenCV's order: blue, green, red, and alpha if there is one.
+Image = NDArray[np.uint8]
+
+
+def opencv() -> ModuleType:
+    """The ``cv2`` module, or an error that says how to get a version with SIFT."""
+    cv2 = require("cv2", "Making icons")
+    if not hasattr(cv2, "SIFT_create"):
+        raise MissingPackageError(
+            "Making icons needs OpenCV 4.4 or later, which has SIFT. Upgrade it and restart QGIS."
+        )
+    return cv2
+
+
+def fit(image: Image, side: int) -> Image:
+    """`image` enlarged or reduced so that its longer side is `side` pixels."""
+    cv2 = opencv()
+    scale = side / max(image.shape[:2])
+    size = [max(1, round(length * scale)) for length in image.shape[1::-1]]
+    return cv2.resize(image, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
+
+
+def blur(values: Floats | Booleans | Image, sigma: float) -> Floats:
+    """A Gaussian blur of `sigma` pixels."""
+    return opencv().GaussianBlur(np.asarray(values, np.float32), (0, 0), sigma)
+
+
+def to_bytes(values: Floats) -> Image:
+    """`values` rounded and clipped to 0..255."""
+    return np.clip(np.rint(values), 0, 255).astype(np.uint8)
+
+
+def project(homography: Floats, points: Floats) -> Floats:
+    """Where the 3 by 3 `homography` takes `points`, which are rows of x and y."""
+    moved = points @ homography[:, :2].T + homography[:, 2]
+    return moved[:, :2] / moved[:, 2:]
+
+
+def local_linear(homography: Floats, point: Floats) -> Floats:
+    """The 2 by 2 Jacobian of `homography` at `point`."""
+    depth = homography[2, :2] @ point + homography[2, 2]
+    moved = project(homography, point[None])[0]
+    return (homography[:2, :2] - np.outer(moved, homography[2, :2])) / depth

@@ -1,0 +1,104 @@
+"""The features that two photos share, verified by a homography."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Booleans, Floats, Integers
+from .features import Features, cosines
+from .imaging import local_linear, opencv
+
+#: The paper's rule: photos are linked if they share this many features.
+MIN_SHARED = 10
+#: Lowe's test: the nearest descriptor's distance over the second nearest's. It can be lax
+#: because three more tests follow.
+MAX_RATIO = 0.88
+#: Pixels by which a match may miss the homography. Buildings are only roughly flat.
+MAX_ERROR = 4.0
+#: True matches agree on the turn (radians) and zoom (natural log) between the photos.
+TURN_TOLERANCE = 0.45
+ZOOM_TOLERANCE = 0.45
+#: A homography that squeezes one direction this much more than the other is an accident.
+MAX_SQUEEZE = 2.5
+#: The shared features' standard deviation across their narrower direction, in pixels. A date
+#: stamp or a signature is thinner.
+MIN_SPREAD = 7.0
+
+
+@dataclass(frozen=True)
+class Match:
+    """Which features of two photos are the same, and the homography from the first photo."""
+
+    first: Integers
+    second: Integers
+    homography: Floats
+    #: Equation 2: shared features over the geometric mean of the photos' feature counts.
+    similarity: float
+
+    def reversed(self) -> Match:
+        return Match(self.second, self.first, np.linalg.inv(self.homography), self.similarity)
+
+
+def match(pair: tuple[Features, Features]) -> Match | None:
+    """The verified match between two photos, or None if they share too little."""
+    one, other = pair
+    if min(len(one), len(other)) < MIN_SHARED:
+        return None
+    first, second = _nearest(one, other)
+    if len(first) < MIN_SHARED:
+        return None
+    agree = _same_turn_and_zoom(
+        other.angles[second] - one.angles[first], np.log(other.sizes[second] / one.sizes[first])
+    )
+    first, second = first[agree], second[agree]
+    if len(first) < MIN_SHARED:
+        return None
+    cv2 = opencv()
+    homography, inliers = cv2.findHomography(
+        one.points[first], other.points[second], cv2.RANSAC, MAX_ERROR, confidence=0.999
+    )
+    if homography is None:
+        return None
+    first, second = first[inliers[:, 0] > 0], second[inliers[:, 0] > 0]
+    if len(first) < MIN_SHARED or not _plausible(
+        homography, one.points[first], other.points[second]
+    ):
+        return None
+    return Match(first, second, homography, len(first) / float(np.sqrt(len(one) * len(other))))
+
+
+def _nearest(one: Features, other: Features) -> tuple[Integers, Integers]:
+    """Pairs of features that pass the ratio test, with each place in either photo used once."""
+    cosine = cosines(one.descriptors, other.descriptors)
+    rows, nearest = np.arange(len(one)), cosine.argmax(axis=1)
+    best = cosine[rows, nearest]
+    cosine[rows, nearest] = 0
+    # Between unit vectors the squared distance is 2 - 2 cos.
+    first = np.flatnonzero(1 - best < MAX_RATIO**2 * (1 - cosine.max(axis=1)))
+    first = first[np.argsort(-best[first], kind="stable")]
+    # SIFT repeats a point for each of its directions, and many points can pick the same partner.
+    for places in (one.points, other.points[nearest]):
+        _, once = np.unique(np.rint(places[first]) @ [1, 1j], return_index=True)
+        first = first[np.sort(once)]
+    return first, nearest[first]
+
+
+def _same_turn_and_zoom(turn: Floats, zoom: Floats) -> Booleans:
+    """The largest set of matches that agree with one of the best hundred."""
+    agree = (np.cos(turn[:100, None] - turn) > np.cos(TURN_TOLERANCE)) & (
+        np.abs(zoom[:100, None] - zoom) < ZOOM_TOLERANCE
+    )
+    return agree[agree.sum(axis=1).argmax()]
+
+
+def _plausible(homography: Floats, source: Floats, target: Floats) -> bool:
+    """Whether two cameras could see a wall so: not mirrored, folded, crushed or along a line."""
+    if min(np.linalg.eigvalsh(np.cov(points.T))[0] for points in (source, target)) < MIN_SPREAD**2:
+        return False
+    depth = source @ homography[2, :2] + homography[2, 2]
+    if depth.min() * depth.max() <= 0 or np.abs(depth).max() > MAX_SQUEEZE * np.abs(depth).min():
+        return False
+    linear = local_linear(homography, source.mean(axis=0))
+    return bool(np.linalg.det(linear) > 0 and np.linalg.cond(linear) < MAX_SQUEEZE)
