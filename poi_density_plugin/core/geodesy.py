@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 from pyproj import Geod
 
-from .arrays import Floats
+from .arrays import Floats, Integers
 
 #: Karney's geodesics. pyproj's `CRS` and `Transformer` crash on QGIS's pooled threads: keep out.
 GEOD = Geod(ellps="WGS84")
@@ -41,6 +41,14 @@ def mean_position(
     """The average longitude and latitude, right across 180° and near the poles."""
     x, y, z = np.average(unit_vectors(longitude, latitude), axis=0, weights=weight)
     return math.degrees(math.atan2(y, x)), math.degrees(math.atan2(z, math.hypot(x, y)))
+
+
+def mean_positions(
+    longitude: Floats, latitude: Floats, group: Integers, weight: Floats | float = 1.0
+) -> tuple[Floats, Floats]:
+    """`mean_position` for each of the codes in `group`, from 0 up."""
+    x, y, z = (np.bincount(group, axis * weight) for axis in unit_vectors(longitude, latitude).T)
+    return np.degrees(np.arctan2(y, x)), np.degrees(np.arctan2(z, np.hypot(x, y)))
 
 
 def area(geometry: shapely.Geometry) -> float:

@@ -51,9 +51,9 @@ METHODS = {
     "compass-clustering": Method(
         "compass_clustering:locate", "footprint", f"max_distance {_CLUSTER}"
     ),
-    "lenth-mle": Method("lenth:locate_mle", "uncertainty"),
-    "lenth-huber": Method("lenth:locate_huber", "uncertainty"),
-    "lenth-andrews": Method("lenth:locate_andrews", "uncertainty"),
+    "lenth-mle": Method("lenth:locate_mle", "uncertainty", "sigma_azimuth"),
+    "lenth-huber": Method("lenth:locate_huber", "uncertainty", "sigma_azimuth"),
+    "lenth-andrews": Method("lenth:locate_andrews", "uncertainty", "sigma_azimuth"),
 }
 DEFAULT_METHOD = "adaptive"
 

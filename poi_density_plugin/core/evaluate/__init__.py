@@ -1,0 +1,1 @@
+"""Judging methods where the truth is known: simulation, comparison and tuning."""
