@@ -47,3 +47,11 @@ def require(module: str, purpose: str) -> ModuleType:
     except ImportError as error:
         absent = (error.name or "").partition(".")[0]
         raise missing(absent if absent in PACKAGES else module.split(".")[0], purpose) from error
+
+
+def require_essentials() -> None:
+    """Make sure of the libraries that every algorithm uses."""
+    for module in ("numpy", "scipy", "pyproj"):
+        require(module, "POI Density")
+    if require("shapely", "POI Density").__version__.startswith("1."):
+        raise missing("shapely", "POI Density")

@@ -42,11 +42,14 @@ class Patch:
     """Density from 0 to 1 on a grid. Patches may overlap: a raster takes their maximum.
 
     `source` holds the values, or is a picklable function that computes them when the raster is
-    written, so that a large surface is never in memory at once.
+    written, so that a large surface is never in memory at once. None stands for zeros: such a
+    patch only widens the raster.
     """
 
     grid: Grid
-    source: Floats | Callable[[], Floats]
+    source: Floats | Callable[[], Floats] | None
 
     def values(self) -> Floats:
+        if self.source is None:
+            return np.zeros((self.grid.rows, self.grid.columns), np.float32)
         return self.source() if callable(self.source) else self.source

@@ -1,0 +1,1 @@
+"""Speed and accuracy measurements: `make benchmark`, or `python -m benchmarks.NAME`."""

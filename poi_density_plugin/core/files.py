@@ -1,0 +1,49 @@
+"""Writing files so that a failed run harms nothing, under names that stay in their folder."""
+
+from __future__ import annotations
+
+import re
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from .errors import OutputError
+
+#: Characters kept of a name. At four bytes each they still fit any file system's 255.
+LONGEST_STEM = 50
+WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A draft to write beside `path`, which takes its place only if the block ends well."""
+    draft = path.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield draft
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise OutputError(f"Could not write {path}: {error.strerror or error}") from error
+
+
+def file_stems(names: Iterable[str | None]) -> list[str]:
+    """A distinct file name for each of users' names, safe on any system.
+
+    >>> file_stems(["../Dom", "dom", None, "NUL"])
+    ['Dom', 'dom_2', 'all', 'NUL_']
+    """
+    stems, taken = [], set()
+    for name in names:
+        base = re.sub(r"[^\w-]+", "_", "all" if name is None else name).strip("_-")
+        base = (base[:LONGEST_STEM] or "group") + "_" * bool(WINDOWS_DEVICES.fullmatch(base))
+        stem, number = base, 1
+        while stem.casefold() in taken:
+            number += 1
+            stem = f"{base}_{number}"
+        taken.add(stem.casefold())
+        stems.append(stem)
+    return stems

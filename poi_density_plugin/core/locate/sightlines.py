@@ -1,0 +1,59 @@
+"""The evidence: each observation's line of sight, and how it relates to its group's estimate."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+
+from ..arrays import Floats, Objects, expand
+from ..geodesy import GEOD, wrap_degrees
+from .result import Located
+
+#: Metres drawn when no observation in the layer has an estimate to reach.
+FALLBACK_LENGTH = 500.0
+#: Metres between vertices, so that a geodesic keeps its curve in any CRS.
+VERTEX_SPACING = 10_000.0
+
+
+@dataclass(frozen=True)
+class Sightlines:
+    """One entry for each of `Located.observations`; NaN where the value does not exist."""
+
+    #: Geodesics along the bearing, as long as the range. None where there is no bearing.
+    lines: Objects
+    #: Metres from the camera to the estimate.
+    range: Floats
+    #: The bearing less the direction of the estimate, from -180° to 180°.
+    residual: Floats
+    probability: Floats
+
+
+def sightlines(located: Located) -> Sightlines:
+    seen = located.observations
+    target = np.array([(place.longitude, place.latitude) for place in located.locations])
+    toward, _, distance = GEOD.inv(seen.longitude, seen.latitude, *target[seen.group].T)
+    probability = np.full(len(seen), np.nan)
+    for rows, location in zip(seen.group_rows(), located.locations):
+        if location.probability is not None:
+            probability[rows] = location.probability
+
+    reaches = distance > 0
+    usual = np.median(distance[reaches]) if reaches.any() else FALLBACK_LENGTH
+    drawn = np.flatnonzero(~np.isnan(seen.azimuth))
+    length = np.where(reaches, distance, usual)[drawn]
+    segments = np.ceil(length / VERTEX_SPACING).astype(int)
+    line, vertex = expand(segments + 1)
+    start = seen.longitude[drawn][line]
+    longitude, latitude, _ = GEOD.fwd(
+        start,
+        seen.latitude[drawn][line],
+        seen.azimuth[drawn][line],
+        (length / segments)[line] * vertex,
+    )
+    lines = np.full(len(seen), None, object)
+    if len(drawn):
+        longitude = start + wrap_degrees(longitude - start)
+        lines[drawn] = shapely.linestrings(longitude, latitude, indices=line)
+    return Sightlines(lines, distance, wrap_degrees(seen.azimuth - toward), probability)

@@ -1,0 +1,39 @@
+"""Splitting far-flung points into sites, so that no work is spent on the emptiness between."""
+
+from __future__ import annotations
+
+import itertools
+
+import numpy as np
+
+from .arrays import Floats, Integers, members
+from .geodesy import EARTH_RADIUS, unit_vectors
+
+#: Points within this many degrees of one another share a frame without any search for gaps.
+COMPACT_DEGREES = 1.0
+#: Narrower gaps, in metres, are not worth a frame of their own.
+SMALLEST_GAP = 20_000.0
+
+
+def split_sites(longitude: Floats, latitude: Floats, gap: float) -> list[Integers]:
+    """The rows of each site. Points in different sites are more than `gap` metres apart."""
+    if max(np.ptp(longitude), np.ptp(latitude)) < COMPACT_DEGREES:
+        return [np.arange(len(longitude))]
+    from scipy.sparse import coo_matrix, csgraph
+
+    # Cubes that hold a point join their 26 neighbours. The margin covers the Earth's flattening.
+    radius = EARTH_RADIUS / (1.02 * max(gap, SMALLEST_GAP))
+    side = int(2 * radius) + 4
+    strides = np.array([1, side, side * side])
+    cubes = ((unit_vectors(longitude, latitude) + 1) * radius + 1).astype(np.int64) @ strides
+    occupied, cube = np.unique(cubes, return_inverse=True)
+    neighbours = (
+        occupied[:, None] + np.array(list(itertools.product((-1, 0, 1), repeat=3))) @ strides
+    )
+    found = np.searchsorted(occupied, neighbours).clip(max=len(occupied) - 1)
+    joined = occupied[found] == neighbours
+    graph = coo_matrix(
+        (np.ones(joined.sum(), bool), (np.nonzero(joined)[0], found[joined])), (len(occupied),) * 2
+    )
+    count, site = csgraph.connected_components(graph, directed=False)
+    return members(site[cube], count)

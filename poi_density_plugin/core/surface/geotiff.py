@@ -1,0 +1,55 @@
+"""The density raster as a GeoTIFF, for Python users without QGIS."""
+
+from __future__ import annotations
+
+import warnings
+from pathlib import Path
+
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import InputError
+from ..files import replacing
+from ..job import DEFAULT_JOB, Job
+from ..locate.result import Located
+from ..packages import require
+from .mosaic import mosaic
+from .raster import GEOTIFF_OPTIONS
+from .raster_crs import Grids, fitting_crs
+
+
+def write_geotiff(
+    located: Located, path: str | Path, crs: str | None = None, job: Job = DEFAULT_JOB
+) -> None:
+    """Write the density of all groups, in `crs` or else in a CRS chosen to fit."""
+    rasterio, warp = (require(name, "Writing a GeoTIFF") for name in ("rasterio", "rasterio.warp"))
+    patches = [patch for location in located.locations for patch in location.density]
+    if not patches:
+        raise InputError("There is no density to write: no group has one.")
+    crs = crs or fitting_crs(Grids([patch.grid for patch in patches]))
+
+    def project(longitude: Floats, latitude: Floats) -> tuple[Floats, Floats]:
+        x, y = warp.transform("EPSG:4326", crs, longitude, latitude)
+        return np.array(x), np.array(y)
+
+    raster = mosaic(patches, project, job.part(0, 0.7))
+    factors = raster.overview_factors()
+    transform = rasterio.Affine.from_gdal(*raster.geotransform)
+    with replacing(Path(path)) as draft:
+        shape = raster.columns, raster.rows, 1
+        with rasterio.open(
+            draft, "w", "GTiff", *shape, crs, transform, "float32", **GEOTIFF_OPTIONS
+        ) as file:
+            file.update_tags(1, **raster.statistics())
+            file.build_overviews(factors)  # of zeros: each level is filled in below
+        for level in range(len(factors) + 1):
+            with warnings.catch_warnings():  # an overview has no georeference of its own
+                warnings.simplefilter("ignore", rasterio.errors.NotGeoreferencedWarning)
+                file = rasterio.open(f"GTIFF_DIR:{level + 1}:{draft}", "r+", "GTiff")
+            with file:
+                for top, left, values in raster.windows():
+                    job.check()
+                    file.write(
+                        values, 1, window=rasterio.windows.Window(left, top, *values.shape[::-1])
+                    )
+            raster = raster.halved()

@@ -1,0 +1,161 @@
+"""Resampling patches, each in its own frame, into one raster in a host's CRS."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import ndimage
+
+from ..antimeridian import Projection
+from ..arrays import Floats
+from ..job import Job
+from .patch import Patch
+from .raster import Raster
+from .raster_crs import Grids
+
+#: The most cells in a raster's extent, and along its side. Full, it takes 512 MB of memory.
+MAX_CELLS = 2**27
+MAX_SIDE = 2**16
+#: Coarse patches may be enlarged to this many cells in all, or to a few times their own.
+ENLARGED_CELLS = 2e7
+ENLARGEMENT = 4
+#: In cells: how far a piece's flat placement may be from the projection's.
+TOLERANCE = 0.2
+#: Values are rounded to this many steps, which halves the file and empties the far tails.
+STEPS = 2**16
+#: Where on a piece the projection is sampled, from -1 to 1 along each side.
+PROBES = np.mgrid[-1:1:3j, -1:1:3j].reshape(2, -1)
+
+
+class Piece(NamedTuple):
+    """Part of a patch, small enough for the projection to be taken as affine across it."""
+
+    #: The first and last row and column of the patch that it covers.
+    first: np.ndarray
+    last: np.ndarray
+    #: The raster's fractional row and column are `matrix` @ (index - `first`) + `offset`.
+    matrix: Floats
+    offset: Floats
+
+
+def mosaic(patches: Sequence[Patch], project: Projection, job: Job) -> Raster:
+    """The greatest value of any patch in each cell, at the patches' usual cell size if it fits."""
+    grids = Grids([patch.grid for patch in patches])
+    sides = grids.cell_sides(project)
+    raster = _blank_raster(patches, grids, np.sqrt(sides.prod(axis=1)), project, job)
+    filled = np.flatnonzero([patch.source is not None for patch in patches])
+    pieces = _cut_pieces(grids, filled, np.maximum(sides[:, 1] / raster.cell, 1), project, raster)
+    for windows in job.map(_resample, [(patches[index], pieces[index]) for index in pieces]):
+        for window in windows:
+            raster.raise_to(*window)
+    return raster
+
+
+def _blank_raster(
+    patches: Sequence[Patch], grids: Grids, sides: Floats, project: Projection, job: Job
+) -> Raster:
+    x, y = project(*grids.rims())
+    west, north, width, height = map(float, (x.min(), y.max(), np.ptp(x), np.ptp(y)))
+    usual = np.argsort(sides)[(len(sides) - 1) // 2]
+    cells = (grids.columns * grids.rows)[:, 0] * [patch.source is not None for patch in patches]
+    budget = max(ENLARGED_CELLS, ENLARGEMENT * cells.sum())
+    cell = max(
+        sides[usual],
+        math.sqrt(width * height / MAX_CELLS),
+        max(width, height) / MAX_SIDE,
+        math.sqrt((cells * sides**2).sum() / budget),
+    )
+    if cell > sides[usual]:
+        asked = grids.cell[usual, 0]
+        job.warn(
+            f"The sites do not fit one raster with {asked:.3g} m cells, so it is coarsened to "
+            f"cells of about {asked * cell / sides[usual]:,.1f} m, keeping the maxima. Estimates "
+            "and footprints keep their full resolution. For full-resolution rasters, one per "
+            "group, set DENSITY_FOLDER."
+        )
+    return Raster(west, north, cell, math.ceil(width / cell), math.ceil(height / cell))
+
+
+def _cut_pieces(
+    grids: Grids, patch: np.ndarray, sides: Floats, project: Projection, raster: Raster
+) -> dict[int, list[Piece]]:
+    """Quarter each patch until every piece is flat. `sides` is its cell in the raster's cells."""
+    pieces: dict[int, list[Piece]] = {}
+    first = np.zeros((len(patch), 2), int)
+    last = np.hstack([grids.rows, grids.columns]).astype(int)[patch] - 1
+    while len(patch):
+        middle, half = (first + last) / 2, np.maximum((last - first) / 2, 0.5)
+        probes = middle[:, :, None] + half[:, :, None] * PROBES
+        longitude, latitude = grids.position(probes[:, 1], probes[:, 0], patch)
+        x, y = project(longitude.ravel(), latitude.ravel())
+        target = np.stack([raster.north - y, x - raster.west]) / raster.cell - 0.5
+        target = np.nan_to_num(target, posinf=np.nan, neginf=np.nan, nan=np.nan)
+        target = target.reshape(2, len(patch), -1).swapaxes(0, 1)
+        centre, slopes = target.mean(axis=2), target @ PROBES.T / (PROBES[0] @ PROBES[0])
+        error = abs(centre[:, :, None] + slopes @ PROBES - target).max(axis=(1, 2))
+        is_flat = error <= TOLERANCE * sides[patch]
+        for i in np.flatnonzero(is_flat):
+            matrix = slopes[i] / half[i]
+            offset = centre[i] + matrix @ (first[i] - middle[i])
+            pieces.setdefault(patch[i], []).append(Piece(first[i], last[i], matrix, offset))
+        # What is still bent at a few cells across lies on the CRS's seam, and is left out.
+        bent = ~is_flat & ((last - first).max(axis=1) > 3)
+        patch, first, last = np.tile(patch[bent], 4), first[bent], last[bent]
+        split = (first + last) // 2
+        quarters = np.array([[0, 0], [0, 1], [1, 0], [1, 1]], bool)[:, None]
+        first = np.where(quarters, split, first).reshape(-1, 2)
+        last = np.where(quarters, last, np.minimum(split + 1, last)).reshape(-1, 2)
+    return pieces
+
+
+def _resample(work: tuple[Patch, list[Piece]]) -> list[tuple[int, int, Floats]]:
+    """The top row, left column and values of each piece in the raster's cells."""
+    patch, pieces = work
+    whole = patch.values().astype(np.float32, copy=False)
+    windows = []
+    for first, last, matrix, offset in pieces:
+        values = whole[first[0] : last[0] + 1, first[1] : last[1] + 1]
+        if not values.any():
+            continue
+        corners = (
+            matrix @ ((last - first)[:, None] * [[0, 0, 1, 1], [0, 1, 0, 1]]) + offset[:, None]
+        )
+        corner = np.floor(corners.min(axis=1)).astype(int)
+        shape = np.ceil(corners.max(axis=1)).astype(int) - corner + 1
+        offset = offset - corner
+        inverse = np.linalg.inv(matrix)
+        window = ndimage.affine_transform(values, inverse, -inverse @ offset, tuple(shape), order=1)
+        _keep_maxima(window, values, matrix, offset)
+        windows.append(
+            (corner[0], corner[1], np.rint(window.clip(0, 1) * STEPS) / np.float32(STEPS))
+        )
+    return windows
+
+
+def _keep_maxima(window: Floats, values: Floats, matrix: Floats, offset: Floats) -> None:
+    """Put back the peak, which interpolation blunts, and all maxima if the cells are coarser."""
+
+    def place(row: np.ndarray, column: np.ndarray, heights: Floats) -> None:
+        cells = np.rint(matrix @ np.array([row.ravel(), column.ravel()]) + offset[:, None])
+        np.maximum.at(window, tuple(cells.astype(int)), heights.ravel())
+
+    steps = np.hypot(*matrix)
+    is_coarser = steps.min() < 0.9
+    top = np.array(np.unravel_index(values.argmax(), values.shape))
+    if is_coarser or values.max() > 1 - 1 / STEPS:
+        place(top[:1], top[1:], values.max(keepdims=True))
+    if is_coarser:
+        # Pool first, in blocks of at most half a raster cell, so that few values need placing.
+        rows, columns = (
+            np.arange(0, size, max(1, int(0.5 / step))) for size, step in zip(values.shape, steps)
+        )
+        pooled = np.maximum.reduceat(np.maximum.reduceat(values, rows, 0), columns, 1)
+        centres = [
+            (starts + np.append(starts[1:], size) - 1) / 2
+            for starts, size in zip((rows, columns), values.shape)
+        ]
+        row, column = np.meshgrid(*centres, indexing="ij")
+        place(row, column, pooled)

@@ -1,0 +1,99 @@
+"""A sparse north-up raster in memory, ready for any GeoTIFF writer."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..arrays import Floats
+
+BLOCK = 256
+#: GDAL's creation options. Blocks that are never written take no room and read as 0.
+GEOTIFF_OPTIONS = {
+    "TILED": "YES",
+    "BLOCKXSIZE": str(BLOCK),
+    "BLOCKYSIZE": str(BLOCK),
+    "COMPRESS": "DEFLATE",
+    "ZLEVEL": "1",
+    "PREDICTOR": "3",
+    "SPARSE_OK": "TRUE",
+}
+
+
+@dataclass(frozen=True)
+class Raster:
+    """Row 0 is the northernmost. Lengths are in the CRS's units."""
+
+    west: float
+    north: float
+    cell: float
+    columns: int
+    rows: int
+    #: The blocks that are not all zeros, by their row and column.
+    blocks: dict[tuple[int, int], Floats] = field(default_factory=dict)
+
+    @property
+    def geotransform(self) -> tuple[float, ...]:
+        """GDAL's six numbers."""
+        return self.west, self.cell, 0.0, self.north, 0.0, -self.cell
+
+    def raise_to(self, top: int, left: int, values: Floats) -> None:
+        """Keep the greater of `values` and the cells under them."""
+        bottom = min(top + values.shape[0], self.rows)
+        right = min(left + values.shape[1], self.columns)
+        for row in range(max(top, 0) // BLOCK * BLOCK, bottom, BLOCK):
+            for column in range(max(left, 0) // BLOCK * BLOCK, right, BLOCK):
+                r0, r1 = max(row, top), min(row + BLOCK, bottom)
+                c0, c1 = max(column, left), min(column + BLOCK, right)
+                part = values[r0 - top : r1 - top, c0 - left : c1 - left]
+                if part.any():
+                    key = row // BLOCK, column // BLOCK
+                    if key not in self.blocks:
+                        self.blocks[key] = np.zeros((BLOCK, BLOCK), np.float32)
+                    under = self.blocks[key][r0 - row : r1 - row, c0 - column : c1 - column]
+                    np.maximum(under, part, out=under)
+
+    def windows(self) -> Iterator[tuple[int, int, Floats]]:
+        """The top row, left column and values of each block, cut to the raster's edges."""
+        for (row, column), values in sorted(self.blocks.items()):
+            top, left = row * BLOCK, column * BLOCK
+            yield top, left, values[: self.rows - top, : self.columns - left]
+
+    def overview_factors(self) -> list[int]:
+        """2, 4, 8... until the raster fits one block; at least one, unless it is a single cell."""
+        side = max(self.columns, self.rows)
+        return [
+            2**level
+            for level in range(1, side.bit_length())
+            if level == 1 or side > BLOCK * 2 ** (level - 1)
+        ]
+
+    def halved(self) -> Raster:
+        """The next overview. Each cell is the greatest of four, so a lone peak stays in sight."""
+        half = Raster(
+            self.west, self.north, 2 * self.cell, -(-self.columns // 2), -(-self.rows // 2)
+        )
+        for (row, column), values in self.blocks.items():
+            pairs = np.maximum(values[::2], values[1::2])
+            half.raise_to(
+                row * BLOCK // 2, column * BLOCK // 2, np.maximum(pairs[:, ::2], pairs[:, 1::2])
+            )
+        return half
+
+    def statistics(self) -> dict[str, str]:
+        """Exact statistics, as the band metadata in which GDAL keeps them."""
+        blocks, count = [values for _, _, values in self.windows()], self.columns * self.rows
+        is_full = sum(values.size for values in blocks) == count
+        mean = sum(values.sum(dtype=float) for values in blocks) / count
+        square = sum(np.square(values).sum(dtype=float) for values in blocks) / count
+        statistics = {
+            "MINIMUM": min(values.min() for values in blocks) if is_full else 0,
+            "MAXIMUM": max((values.max() for values in blocks), default=0),
+            "MEAN": mean,
+            "STDDEV": math.sqrt(max(square - mean * mean, 0)),
+            "VALID_PERCENT": 100,
+        }
+        return {f"STATISTICS_{name}": f"{value:.10g}" for name, value in statistics.items()}

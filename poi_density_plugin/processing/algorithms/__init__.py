@@ -1,0 +1,1 @@
+"""One file per algorithm. Each imports the core when it runs, so the plugin loads at once."""

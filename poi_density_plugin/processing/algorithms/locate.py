@@ -1,0 +1,92 @@
+from __future__ import annotations
+
+from ...core.locate.registry import DEFAULT_METHOD, METHODS, method_named
+from .. import observation_parameters as observed
+from .. import parameters as p
+from .. import subject_parameters as subjects
+from ..algorithm import Algorithm
+from ..call import Call
+from ..resources import tr
+
+
+class Locate(Algorithm):
+    NAME = "locate"
+    GROUP = "bearings"
+    TAGS = "bearing,azimuth,triangulation,telemetry,density,footprint,photos,poi"
+
+    def displayName(self) -> str:
+        return tr("Locate subjects")
+
+    def shortHelpString(self) -> str:
+        return tr(
+            "Finds what a set of photos or bearings was pointing at. With a group field, it "
+            "finds one subject for each group.\n"
+            "The default method learns the scale and the errors from the layer, copes with stray "
+            "bearings and says how sure it is. Check each estimate's status: weak means that the "
+            "bearings do not fix a place."
+        )
+
+    def declare(self) -> list[p.Parameter]:
+        return [
+            observed.points(),
+            *observed.fields("AZIMUTH", "GROUP", "USER"),
+            p.choice(
+                "METHOD",
+                tr("Method"),
+                tr(
+                    "adaptive suits most data. sightline-density is the method of Thomee et al. "
+                    "(2016), and the lenth methods are the standard in radio telemetry."
+                ),
+                list(METHODS),
+                DEFAULT_METHOD,
+            ),
+            *p.advanced(
+                *observed.fields(
+                    "WEIGHT", "AZIMUTH_ERROR", "POSITION_ERROR", "FOV", "DISTANCE", "TIME"
+                ),
+                *observed.north(),
+                observed.user_cap(),
+                *subjects.settings(),
+            ),
+            *subjects.outputs(),
+            observed.rejected(),
+            p.folder_output(
+                "DENSITY_FOLDER",
+                tr("Density of each group"),
+                tr("One full-resolution raster per group, for sites that lie far apart."),
+                usual=False,
+            ),
+        ]
+
+    def execute(self, call: Call) -> None:
+        from ...core.locate.run import locate
+        from ..observations import read_observations
+        from ..rasters import write_density, write_density_folder
+        from ..subject_outputs import write_subjects
+
+        job, name = call.job, call.text("METHOD")
+        method, wanted, settings = (
+            method_named(name),
+            subjects.read_wanted(call),
+            subjects.read_settings(call),
+        )
+        for output in ("density", "footprint", "uncertainty"):
+            if getattr(wanted, output) and output not in method.gives.split():
+                job.warn(tr("The method {} gives no {}.").format(name, output))
+
+        read = read_observations(call, job.part(0, 0.25), needs_azimuth=method.needs_azimuth)
+        located = locate(
+            read.observations,
+            name,
+            settings,
+            wanted=wanted,
+            user_cap=call.integer("USER_CAP"),
+            job=job.part(0.25, 0.7),
+        )
+
+        crs = read.rows.layer.crs
+        write_subjects(call, located, read.rows, job.part(0.7, 0.8))
+        read.write_rejected(call, job.part(0.8, 0.82))
+        write_density_folder(call, located, crs, job.part(0.82, 0.9))
+        patches = [patch for location in located.locations for patch in location.density]
+        write_density(call, patches, crs, job.part(0.9, 1))

@@ -1,0 +1,43 @@
+"""Every difference between QGIS 3.22 and 4.x that the plugin meets."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from qgis.core import Qgis, QgsField
+from qgis.PyQt.QtCore import QMetaType, QVariant
+
+VERSION = Qgis.QGIS_VERSION_INT
+
+_FIELD_TYPES = {  # before 3.38, and from then on
+    "text": ("String", "QString"),
+    "integer": ("LongLong", "LongLong"),
+    "real": ("Double", "Double"),
+    "boolean": ("Bool", "Bool"),
+    "datetime": ("DateTime", "QDateTime"),
+}
+
+
+def make_field(name: str, kind: str) -> QgsField:
+    """A field of kind text, integer, real, boolean or datetime."""
+    old, new = _FIELD_TYPES[kind]
+    return QgsField(
+        name, getattr(QMetaType.Type, new) if VERSION >= 33800 else getattr(QVariant, old)
+    )
+
+
+def is_null(value: Any) -> bool:
+    """Whether an attribute is NULL, which is a `QVariant` on Qt 5 and None on Qt 6."""
+    return value is None or (isinstance(value, QVariant) and value.isNull())
+
+
+def set_layer_order(details: Any, key: int) -> None:
+    """Load a layer above those of lower key. Before 3.32 QGIS offers no say in the order."""
+    if VERSION >= 33200:
+        details.layerSortKey = key
+
+
+def store_style_in_database(layer: Any) -> None:
+    """Keep the layer's style in its GeoPackage, as the one that QGIS opens it with."""
+    save = layer.saveStyleToDatabaseV2 if VERSION >= 34400 else layer.saveStyleToDatabase
+    save("POI Density", "", True, "")

@@ -1,0 +1,96 @@
+"""Refusing, before any work is done, outputs that would destroy data or cannot be written."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import Any
+
+from qgis.core import (
+    QgsDataSourceUri,
+    QgsProcessing,
+    QgsProcessingFeatureSourceDefinition,
+    QgsProcessingOutputLayerDefinition,
+    QgsProcessingUtils,
+    QgsProviderRegistry,
+    QgsVectorLayer,
+)
+
+from ..core.errors import InputError, OutputError
+from .call import Call
+from .resources import tr
+
+#: A file, and the one table in it that is meant. No table means the whole file.
+Place = tuple[Path, str]
+
+
+def input_layer(call: Call, name: str) -> QgsVectorLayer | None:
+    """The layer behind a source parameter, whatever selection or filter goes with it."""
+    value = call.parameters.get(name)
+    if isinstance(value, QgsProcessingFeatureSourceDefinition):
+        text, _ = value.source.valueAsString(call.context.expressionContext())
+        return QgsProcessingUtils.mapLayerFromString(text, call.context)
+    return call.value("VectorLayer", name)
+
+
+def file_of(layer: QgsVectorLayer) -> Place | None:
+    parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
+    return (Path(parts["path"]), parts.get("layerName") or "") if parts.get("path") else None
+
+
+def output_file(call: Call, name: str) -> Place | None:
+    """Where an output goes, unless that is a temporary layer or a database server."""
+    value: Any = call.parameters.get(name)
+    if isinstance(value, QgsProcessingOutputLayerDefinition):
+        value, _ = value.sink.valueAsString(call.context.expressionContext())
+    if not isinstance(value, str) or value in ("", QgsProcessing.TEMPORARY_OUTPUT):
+        return None
+    provider, colon, rest = value.partition(":")
+    if provider == "ogr" and colon:
+        uri = QgsDataSourceUri(rest)
+        return Path(uri.database() or rest), uri.table()
+    is_uri = colon and provider in (*QgsProviderRegistry.instance().providerList(), "postgis")
+    return None if is_uri or value.startswith("/vsi") else (Path(value), "")
+
+
+def check_destinations(call: Call) -> None:
+    definitions = [d for d in call.algorithm.parameterDefinitions() if call.is_set(d.name())]
+    taken = {}
+    for definition in definitions:
+        if definition.type() in ("source", "vector"):
+            layer = input_layer(call, definition.name())
+            if layer is not None and (place := file_of(layer)):
+                taken[definition.name()] = place
+    for definition in definitions:
+        name = definition.name()
+        if not (definition.isDestination() and (place := output_file(call, name))):
+            continue
+        for other, other_place in taken.items():
+            if _overlap(place, other_place):
+                message = tr("{} would overwrite {}: both are {}. Choose another file.")
+                raise InputError(message.format(name, other, place[0]))
+        _check_writable(place[0], is_folder=definition.type() == "folderDestination")
+        if definition.type() != "folderDestination":
+            taken[name] = place
+
+
+def _overlap(first: Place, second: Place) -> bool:
+    (path, table), (other_path, other_table) = first, second
+    if path.exists() and other_path.exists():
+        is_same = path.samefile(other_path)
+    else:
+        is_same = path.resolve() == other_path.resolve()
+    # A GeoPackage's only table is opened without a name, and is usually named after the file.
+    other_table = other_table or (other_path.stem if other_path.exists() else "")
+    return is_same and (not table or not other_table or table.lower() == other_table.lower())
+
+
+def _check_writable(path: Path, is_folder: bool) -> None:
+    existing = next(part for part in (path, *path.absolute().parents) if os.path.exists(part))  # noqa: PTH110
+    if existing.is_dir() != (is_folder or existing != path):
+        problem = tr("{} is a folder") if existing.is_dir() else tr("{} is not a folder")
+    elif not os.access(existing, os.W_OK):
+        problem = tr("there is no permission to write to {}")
+    else:
+        return
+    raise OutputError(tr("Could not write {}: {}.").format(path, problem.format(existing)))

@@ -1,0 +1,39 @@
+"""The "POI Density" entry in the Processing toolbox."""
+
+from __future__ import annotations
+
+from qgis.core import QgsProcessingModelAlgorithm, QgsProcessingProvider
+from qgis.PyQt.QtGui import QIcon
+
+from .algorithms.locate import Locate
+from .resources import ICON, RESOURCES
+
+ALGORITHMS = [
+    Locate,
+]
+
+
+class Provider(QgsProcessingProvider):
+    def id(self) -> str:
+        return "poidensity"
+
+    def name(self) -> str:
+        return "POI Density"
+
+    def icon(self) -> QIcon:
+        return QIcon(ICON)
+
+    def svgIconPath(self) -> str:
+        return ICON
+
+    def supportedOutputRasterLayerExtensions(self) -> list[str]:
+        return ["tif", "tiff"]
+
+    def loadAlgorithms(self) -> None:
+        for algorithm in ALGORITHMS:
+            self.addAlgorithm(algorithm())
+        for path in sorted(RESOURCES.glob("models/*.model3")):
+            model = QgsProcessingModelAlgorithm()
+            model.fromFile(str(path))
+            model.setSourceFilePath(str(path))
+            self.addAlgorithm(model)

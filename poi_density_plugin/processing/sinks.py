@@ -1,0 +1,251 @@
+"""Arrays as an output layer."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import shapely
+from qgis.core import (
+    QgsCoordinateReferenceSystem,
+    QgsFeature,
+    QgsFeatureRequest,
+    QgsFeatureSink,
+    QgsField,
+    QgsFields,
+    QgsGeometry,
+    QgsProcessingException,
+    QgsVectorLayer,
+    QgsWkbTypes,
+)
+from qgis.PyQt import sip
+from qgis.PyQt.QtCore import QDateTime, Qt
+
+from ..core.arrays import Integers
+from ..core.errors import OutputError
+from ..core.job import Job
+from .call import Call
+from .compat import make_field
+from .destinations import output_file
+from .layers import STEP, Rows
+from .resources import tr
+from .styles.apply import Style, style_output
+from .transform import Transform
+
+#: By field name. The array's type gives the field's: float (NaN is NULL), integer (masked is NULL),
+#: bool, datetime64 in UTC (NaT is NULL), and text for the rest (None is NULL).
+Columns = Mapping[str, Any]
+Record = tuple[QgsGeometry, list[Any]]
+
+#: Names that GeoPackage keeps for itself.
+RESERVED = ("fid", "geom")
+_KINDS = {"f": "real", "i": "integer", "u": "integer", "b": "boolean", "M": "datetime"}
+
+
+def texts(values: Iterable[str | None]) -> np.ndarray:
+    """A text column, even if it is empty or all NULL."""
+    return np.array(list(values), object)
+
+
+def write_layer(
+    call: Call,
+    name: str,
+    columns: Columns,
+    geometries: Sequence[Any] | np.ndarray | None = None,
+    kind: str = "NoGeometry",
+    crs: QgsCoordinateReferenceSystem | None = None,
+    *,
+    style: Style | None = None,
+    job: Job,
+) -> None:
+    """Write the output `name`, if it is wanted.
+
+    `geometries` are shapely's or None, in degrees, and are written in `crs`. `kind` is Point,
+    LineString or MultiPolygon.
+    """
+    if not call.is_set(name):
+        return
+    fields, values = _convert(columns)
+    crs = crs or QgsCoordinateReferenceSystem()
+    if geometries is None:
+        shapes: Iterable[QgsGeometry] = (QgsGeometry() for _ in values)
+        wkb_type = QgsWkbTypes.parseType(kind)
+    else:
+        wkb_type, wkb = _project(call, geometries, kind, crs)
+        shapes = (_geometry(data, wkb_type) for data in wkb)
+    _write(call, name, fields, wkb_type, crs, zip(shapes, values), len(values), style, job)
+
+
+def copy_rows(
+    call: Call,
+    name: str,
+    rows: Rows,
+    chosen: Integers,
+    columns: Columns,
+    geometries: Sequence[Any] | np.ndarray | None = None,
+    kind: str = "",
+    *,
+    style: Style | None = None,
+    job: Job,
+) -> None:
+    """Write the `chosen` input rows with `columns` added, if the output `name` is wanted.
+
+    They keep their geometry unless given new ones as in `write_layer`. An input field named like
+    one of ours gets the prefix ``input_``.
+    """
+    if not call.is_set(name):
+        return
+    layer = rows.layer
+    added, values = _convert(columns)
+    wkb_type, wkb = layer.source.wkbType(), None
+    if geometries is not None:
+        wkb_type, wkb = _project(call, geometries, kind, layer.crs)
+    places: dict[int, list[int]] = {}
+    for place, feature_id in enumerate(rows.feature_ids[chosen].tolist()):
+        places.setdefault(feature_id, []).append(place)
+    request = QgsFeatureRequest()
+    if len(places) < len(rows.feature_ids) / 20:
+        request.setFilterFids(list(places))
+
+    def records() -> Iterator[Record]:
+        for feature in layer.features(request, job.part(0, 0.5)) if places else ():
+            for place in places.get(feature.id(), ()):
+                shape = feature.geometry() if wkb is None else _geometry(wkb[place], wkb_type)
+                yield shape, feature.attributes() + values[place]
+
+    fields = _renamed(layer.fields, [*columns, *RESERVED]) + added
+    _write(call, name, fields, wkb_type, layer.crs, records(), len(chosen), style, job)
+
+
+def _convert(columns: Columns) -> tuple[list[QgsField], list[list[Any]]]:
+    fields, lists = [], []
+    for name, column in columns.items():
+        column = np.ma.asarray(column)
+        kind = _KINDS.get(column.dtype.kind, "text")
+        fields.append(make_field(name, kind))
+        if kind == "datetime":
+            stamps = np.ma.masked_where(np.isnat(column), column.astype("M8[ms]").astype(np.int64))
+            lists.append([_date_time(stamp) for stamp in stamps.tolist()])
+        else:
+            lists.append(
+                (
+                    np.ma.masked_where(~np.isfinite(column), column) if kind == "real" else column
+                ).tolist()
+            )
+    return fields, list(map(list, zip(*lists)))
+
+
+def _date_time(milliseconds: int | None) -> QDateTime | None:
+    if milliseconds is None:
+        return None
+    return QDateTime.fromMSecsSinceEpoch(milliseconds, Qt.TimeSpec.UTC)
+
+
+def _renamed(fields: QgsFields, ours: list[str]) -> list[QgsField]:
+    taken = {name.lower() for name in ours}
+    others = {name.lower() for name in fields.names()}
+    copies = []
+    for field in fields:
+        name = field.name()
+        while name.lower() in taken or (name != field.name() and name.lower() in others):
+            name = f"input_{name}"
+        taken.add(name.lower())
+        copy = QgsField(
+            name, field.type(), "", field.length(), field.precision(), "", field.subType()
+        )
+        copies.append(copy)  # without the constraints: a key may repeat here
+    return copies
+
+
+def _project(
+    call: Call, geometries: Any, kind: str, crs: QgsCoordinateReferenceSystem
+) -> tuple[Any, np.ndarray]:
+    """The layer's geometry type, and each geometry as WKB in `crs`."""
+    shapes = np.fromiter(geometries, object, len(geometries))
+    shapes = Transform(crs, call.context, call.job).geometries_from_degrees(shapes)
+    present = ~(shapely.is_missing(shapes) | shapely.is_empty(shapes))
+    lost = present & ~np.isfinite(shapely.bounds(shapes)).all(axis=1)
+    if lost.any():
+        message = tr("{} geometries lie outside what the layer's CRS can hold, and are left empty.")
+        call.job.warn(message.format(lost.sum()))
+    shapes[lost | ~present] = None
+    wkb_type = QgsWkbTypes.parseType(kind)
+    if (shapely.get_num_geometries(shapes) > 1).any():  # such as a line cut at 180°
+        wkb_type = QgsWkbTypes.multiType(wkb_type)
+    return wkb_type, shapely.to_wkb(shapes, output_dimension=2)
+
+
+def _geometry(wkb: bytes | None, wkb_type: Any) -> QgsGeometry:
+    geometry = QgsGeometry()
+    if wkb is not None:
+        geometry.fromWkb(wkb)
+        if QgsWkbTypes.isMultiType(wkb_type):
+            geometry.convertToMultiType()
+        elif geometry.isMultipart():
+            geometry.convertToSingleType()
+    return geometry
+
+
+def _write(
+    call: Call,
+    name: str,
+    field_list: list[QgsField],
+    wkb_type: Any,
+    crs: QgsCoordinateReferenceSystem,
+    records: Iterable[Record],
+    count: int,
+    style: Style | None,
+    job: Job,
+) -> None:
+    """Fill the sink. A file that was left unfinished is removed."""
+    fields = QgsFields()
+    for field in field_list:
+        fields.append(field)
+    job.check()
+    path, table = output_file(call, name) or (None, "")
+    if path:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        sink, destination = call.algorithm.parameterAsSink(
+            call.parameters, name, call.context, fields, wkb_type, crs
+        )
+    except QgsProcessingException as error:
+        raise OutputError(tr("Could not write {}: {}").format(name, error)) from None
+    is_file = bool(path) and not table
+    try:
+        try:
+            _fill(sink, fields, records, count, job)
+        finally:
+            _close(sink)
+        # A file's last transaction ends on closing, where QGIS reports no error.
+        if is_file and count and QgsVectorLayer(destination, name, "ogr").featureCount() < count:
+            raise OutputError(tr("the file is incomplete. Is the disk full?"))
+    except BaseException as error:
+        if path and is_file:
+            path.unlink(missing_ok=True)
+        if isinstance(error, OutputError):
+            raise OutputError(tr("Could not write {}: {}").format(path or name, error)) from None
+        raise
+    call.results[name] = destination
+    style_output(call, name, style)
+
+
+def _fill(
+    sink: QgsFeatureSink, fields: QgsFields, records: Iterable[Record], count: int, job: Job
+) -> None:
+    feature = QgsFeature(fields)
+    for done, (geometry, attributes) in enumerate(records):
+        if not done % STEP:
+            job.report(done / count)
+        feature.setGeometry(geometry)
+        feature.setAttributes(attributes)
+        if not sink.addFeature(feature, QgsFeatureSink.Flag.FastInsert):
+            raise OutputError(sink.lastError())
+    if not sink.flushBuffer():
+        raise OutputError(sink.lastError())
+
+
+def _close(sink: QgsFeatureSink) -> None:
+    """A sink writes its file out when it is destroyed, which must not wait for Python."""
+    sip.delete(sink)

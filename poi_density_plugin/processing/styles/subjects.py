@@ -1,0 +1,96 @@
+"""The look of the outputs that describe a subject."""
+
+from __future__ import annotations
+
+from qgis.core import (
+    QgsCategorizedSymbolRenderer,
+    QgsColorRampShader,
+    QgsFillSymbol,
+    QgsLineSymbol,
+    QgsMarkerSymbol,
+    QgsProperty,
+    QgsRasterLayer,
+    QgsRasterShader,
+    QgsRendererCategory,
+    QgsSingleBandPseudoColorRenderer,
+    QgsSingleSymbolRenderer,
+    QgsSymbol,
+    QgsVectorLayer,
+)
+from qgis.PyQt.QtGui import QColor
+
+from ..resources import tr
+from .symbols import BLUE, INK, SKY, WHITE, label_settings, show_labels
+
+#: Value, colour and opacity. Lightness rises steadily, as in the inferno ramp, and 0 is clear.
+DENSITY_RAMP = (
+    (0.0, "#6a176e", 0),
+    (0.1, "#6a176e", 70),
+    (0.3, "#a52c60", 150),
+    (0.55, "#e45a31", 205),
+    (0.8, "#fca50a", 230),
+    (1.0, "#f6f17a", 240),
+)
+
+
+def density_style(layer: QgsRasterLayer) -> None:
+    items = []
+    for value, name, opacity in DENSITY_RAMP:
+        colour = QColor(name)
+        colour.setAlpha(opacity)
+        items.append(QgsColorRampShader.ColorRampItem(value, colour, f"{value:g}"))
+    ramp = QgsColorRampShader(0, 1)
+    ramp.setColorRampItemList(items)
+    ramp.setSourceColorRamp(ramp.createColorRamp())
+    shader = QgsRasterShader(0, 1)
+    shader.setRasterShaderFunction(ramp)
+    renderer = QgsSingleBandPseudoColorRenderer(layer.dataProvider(), 1, shader)
+    renderer.setClassificationMin(0)
+    renderer.setClassificationMax(1)
+    layer.setRenderer(renderer)
+
+
+def estimates_style(layer: QgsVectorLayer) -> None:
+    """A solid dot for a located subject, and a small hollow one for a weak guess."""
+    categories = []
+    for status, title, fill, rim in (
+        ("located", tr("located"), INK, WHITE),
+        ("weak", tr("weak"), WHITE, INK),
+    ):
+        look = {"color": fill, "outline_color": rim, "outline_width": "0.5", "size": "2.6"}
+        categories.append(QgsRendererCategory(status, QgsMarkerSymbol.createSimple(look), title))
+    layer.setRenderer(QgsCategorizedSymbolRenderer("status", categories))
+    show_labels(layer, label_settings("name" if "name" in layer.fields().names() else "group"))
+
+
+def _cased_outline(layer: QgsVectorLayer, colour: str, dashes: str) -> None:
+    """An outline on a white casing, and no fill to hide the density."""
+    casing = {
+        "style": "no",
+        "outline_color": "255,255,255,200",
+        "outline_width": "0.8",
+        "joinstyle": "round",
+    }
+    line = {**casing, "outline_color": colour, "outline_width": "0.4", "outline_style": dashes}
+    symbol, top = QgsFillSymbol.createSimple(casing), QgsFillSymbol.createSimple(line)
+    symbol.appendSymbolLayer(top.symbolLayer(0).clone())
+    layer.setRenderer(QgsSingleSymbolRenderer(symbol))
+
+
+def footprints_style(layer: QgsVectorLayer) -> None:
+    _cased_outline(layer, INK, "solid")
+
+
+def uncertainty_style(layer: QgsVectorLayer) -> None:
+    _cased_outline(layer, BLUE, "dash")
+
+
+def sightlines_style(layer: QgsVectorLayer) -> None:
+    """Stray lines fade: by their probability, or else by how far they miss."""
+    symbol = QgsLineSymbol.createSimple({"line_color": SKY, "line_width": "0.25"})
+    # Shapefiles shorten the field's name.
+    name = next(name for name in reversed(layer.fields().names()) if name.startswith("probabilit"))
+    shown = f'coalesce("{name}", exp(-(("residual" / 25) ^ 2)), 0.3)'
+    opacity = QgsProperty.fromExpression(f"8 + 82 * {shown}")
+    symbol.setDataDefinedProperty(QgsSymbol.Property.PropertyOpacity, opacity)
+    layer.setRenderer(QgsSingleSymbolRenderer(symbol))

@@ -1,0 +1,1 @@
+"""Development commands. Run them with `scripts/run python -m scripts.NAME`."""
