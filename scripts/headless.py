@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import atexit
+import gc
 from functools import cache
 from pathlib import Path
 
 from qgis.core import (
+    QgsApplication,
     QgsCoordinateReferenceSystem,
     QgsMapLayer,
     QgsMapRendererSequentialJob,
     QgsMapSettings,
+    QgsProcessingContext,
     QgsRectangle,
 )
 from qgis.PyQt import sip
@@ -22,18 +25,25 @@ from qgis.PyQt.QtGui import QColor, QImage
 def start() -> object:
     """Start QGIS and Processing, once, and return the plugin."""
     from processing.core.Processing import Processing
-    from qgis.core import QgsApplication
 
     from poi_density_plugin import classFactory
 
     application = QgsApplication([], True)
     application.initQgis()
-    sip.transferto(application, None)  # destroying it before the last layer would crash at exit
-    atexit.register(application.exitQgis)
+    atexit.register(_stop, application)
     Processing.initialize()
     plugin = classFactory(None)
     plugin.initProcessing()
     return plugin
+
+
+def _stop(application: QgsApplication) -> None:
+    """Layers that outlive QGIS crash at exit, so they go first."""
+    for owner in gc.get_objects():
+        is_owner = isinstance(owner, (QgsMapLayer, QgsProcessingContext))
+        if is_owner and not sip.isdeleted(owner) and sip.ispyowned(owner):
+            sip.delete(owner)
+    application.exitQgis()
 
 
 def render(

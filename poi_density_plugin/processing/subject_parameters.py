@@ -25,9 +25,7 @@ def settings(*names: str) -> list[p.Parameter]:
         p.number(
             "MAX_DISTANCE",
             tr("Length of a line of sight, χ (metres)"),
-            tr(
-                "If unset: no limit for adaptive, 500 for sightline-density, 2500 for geo-relevance."
-            ),
+            tr("If unset: none for adaptive, 500 for sightline-density, 2500 for geo-relevance."),
         ),
         p.number(
             "CELL_SIZE",

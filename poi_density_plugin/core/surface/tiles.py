@@ -107,7 +107,7 @@ def lay_tiles(
     easting, northing, heading = frame.project_bearings(site.longitude, site.latitude, site.azimuth)
     scale = frame.scale(easting, northing)
     stretch = float(scale.max())
-    span = np.ptp(easting), np.ptp(northing)
+    span = float(np.ptp(easting)), float(np.ptp(northing))
     _refuse_huge_map(model, span, stretch, half_angle)
     job.check()
 
