@@ -28,26 +28,27 @@ def to_true_north(
     magnetic = []
     for photo, placeholder in zip(photos, _placeholders(photos)):
         if photo.azimuth_raw is None:
-            photo.note = "no direction recorded"
+            photo.add_note("no direction recorded")
         elif not -360 <= photo.azimuth_raw <= 720 or (
             photo.azimuth_raw == -1 and photo.azimuth_source == "GPSImgDirection"
         ):
-            photo.note = "direction is a code for unknown"
-        elif photo.pitch is not None and abs(abs(photo.pitch) - 90) <= VERTICAL_MARGIN:
-            photo.note = f"camera points straight {'down' if photo.pitch < 0 else 'up'}"
+            photo.add_note("direction is a code for unknown")
+        elif photo.pitch is not None and abs(photo.pitch) >= 90 - VERTICAL_MARGIN:
+            photo.add_note(f"camera points straight {'down' if photo.pitch < 0 else 'up'}")
         elif placeholder:
-            photo.note = "direction is a placeholder: this device always writes 0"
+            photo.add_note("direction is a placeholder: this device always writes 0")
         elif photo.north_ref_raw != "M":
             photo.azimuth = photo.azimuth_raw % 360
             if photo.north_ref_raw is None and photo.azimuth_source == "GPSImgDirection":
-                photo.note = "north reference not recorded: taken as true"
+                photo.add_note("north reference not recorded: taken as true")
         elif photo.taken is None and fixed_declination is None:
-            photo.note = "magnetic direction without a date: give a declination"
+            photo.add_note("magnetic direction without a date: give a declination")
         else:
             magnetic.append(photo)
     if magnetic:
         _correct(magnetic, fixed_declination, job)
-    for note, count in Counter(photo.note for photo in photos if photo.note).most_common():
+    notes = Counter(note for photo in photos if photo.note for note in photo.note.split("; "))
+    for note, count in notes.most_common():
         job.warn(f"{count_of(count, 'photo')}: {note}.")
 
 
@@ -69,8 +70,8 @@ def _correct(photos: list[Photo], fixed: float | None, job: Job) -> None:
         angles = declination(longitude, latitude, time, job).tolist()
     else:
         angles = [fixed] * len(photos)
-    for photo, angle in zip(photos, angles):
-        photo.declination = angle
-        photo.azimuth = (photo.azimuth_raw + angle) % 360
+    azimuths = (np.array([photo.azimuth_raw for photo in photos]) + angles) % 360
+    for photo, angle, azimuth in zip(photos, angles, azimuths.tolist()):
+        photo.declination, photo.azimuth = angle, azimuth
     source = "IGRF-14" if fixed is None else f"a fixed declination of {fixed:+g}°"
     job.log(f"Corrected {count_of(len(photos), 'magnetic direction')} to true north with {source}.")

@@ -40,8 +40,11 @@ class Photo:
     orientation: int | None = None
     #: Make and model.
     camera: str | None = None
-    #: Why `azimuth` is NULL, or what was assumed to get it.
+    #: Why `azimuth` is NULL, or what was assumed; several are joined by semicolons.
     note: str | None = None
+
+    def add_note(self, note: str) -> None:
+        self.note = f"{self.note}; {note}" if self.note else note
 
 
 #: The layer's fields in order, each an attribute of `Photo`, with its type.

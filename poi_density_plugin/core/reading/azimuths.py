@@ -62,6 +62,8 @@ def _sexagesimal(text: str) -> float:
     if not match:
         return math.inf
     parts = [float(part.replace(",", ".")) for part in match.groups()[1:] if part]
+    if len(parts) == 2 and re.fullmatch(r"[\d.,]+ ?[-:] ?[\d.,]+", text):
+        return math.inf  # 10-20 may be a range, and 12:30 a time
     if any(part >= 60 for part in parts[1:]) or any(part % 1 for part in parts[:-1]):
         return math.inf
     angle = sum(part / 60**place for place, part in enumerate(parts))
@@ -104,7 +106,7 @@ def read_azimuths(
 def _is_signed(degrees: Floats) -> bool:
     """Whether the column writes west as negative, rather than as more than 180."""
     negative = np.count_nonzero(degrees < 0)
-    return negative > 0 and 10 * negative >= np.count_nonzero(degrees > 180)
+    return bool(negative and 10 * negative >= np.count_nonzero(degrees > 180))
 
 
 def _question_unit(values: Floats, field: str, job: Job) -> None:

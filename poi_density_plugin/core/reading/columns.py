@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import numbers
 import re
+from collections.abc import Hashable
 from typing import Any, Callable
 
 import numpy as np
@@ -48,7 +49,7 @@ def factorize(column: Objects) -> tuple[Integers, list[Any]]:
     try:
         index = dict.fromkeys(values, 0)
     except TypeError:  # a list or map field
-        values = [str(value) if isinstance(value, (list, dict)) else value for value in values]
+        values = [value if isinstance(value, Hashable) else str(value) for value in values]
         index = dict.fromkeys(values, 0)
     index.update(zip(list(index), range(len(index))))
     return np.fromiter(map(index.__getitem__, values), np.intp, len(values)), list(index)
@@ -68,7 +69,9 @@ def _factorize_numbers(column: Objects) -> tuple[Integers, list[Any]]:
 def tidy(value: Any) -> str:
     """A value as short lower-case text with plain spaces and signs; empty where it is blank."""
     text = " ".join(str(value).lower().replace("−", "-").split())
-    return "" if text in BLANKS else text[:LONGEST_VALUE]
+    if len(text) > LONGEST_VALUE:
+        return text[:LONGEST_VALUE] + "…"
+    return "" if text in BLANKS else text
 
 
 def parse_number(value: Any) -> float:
@@ -77,7 +80,7 @@ def parse_number(value: Any) -> float:
     >>> [parse_number(cell) for cell in ("12,5", "1.234,5", "4500/100", "n/a", "tall")]
     [12.5, 1234.5, 45.0, nan, inf]
     """
-    if isinstance(value, numbers.Real) and not isinstance(value, bool):
+    if not isinstance(value, (str, bool)) and isinstance(value, numbers.Real):
         return float(value)
     text = tidy(value)
     if not text:

@@ -18,7 +18,7 @@ from .rejections import count_of
 YEARS = range(1900, 2031, 5)
 EPOCHS = np.array([unix_seconds(datetime(year, 1, 1)) for year in YEARS])
 #: Degrees between the nodes at which the model is evaluated. Its shortest wave is 27° long, so a
-#: cubic spline through them is within 0.01° of it except next to the magnetic poles.
+#: cubic spline through them is within 0.02° of it except next to the magnetic poles.
 SPACING = 5.0
 #: The last trend is carried on for this many seconds (ten years) past the model's end.
 EXTRAPOLATION = 10 * 365.25 * 86400
@@ -58,7 +58,7 @@ def declination(
     if outside:
         job.warn(
             f"IGRF-14 covers {YEARS[0]} to {YEARS[-1]}, so the declination is approximate for "
-            f"{count_of(int(outside), 'bearing')} dated outside those years. Check the dates."
+            f"{count_of(outside, 'bearing')} dated outside those years. Check the dates."
         )
     for first in job.steps(range(0, len(known), BATCH)):
         rows = known[first : first + BATCH]
@@ -66,7 +66,7 @@ def declination(
         epoch = np.minimum(np.searchsorted(EPOCHS, when, "right"), len(EPOCHS) - 1) - 1
         share = (when - EPOCHS[epoch]) / np.diff(EPOCHS)[epoch]
         nodes = np.array([latitude[rows] + 90 - SPACING / 2, longitude[rows] % 360]) / SPACING
-        for index in np.flatnonzero(np.bincount(epoch)):
+        for index in np.flatnonzero(np.bincount(epoch)).tolist():
             here = epoch == index
             before, after = (_field(at, nodes[:, here]) for at in (index, index + 1))
             east, north = before + share[here] * (after - before)

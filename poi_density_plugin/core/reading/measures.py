@@ -5,13 +5,14 @@ from __future__ import annotations
 import math
 import re
 from functools import partial
-from typing import Any
+from typing import Any, Callable
 
 import numpy as np
 
 from ..arrays import Booleans, Floats, Objects
+from ..errors import InputError
 from ..job import Job
-from .columns import example, parse_number, read_numbers, tidy
+from .columns import example, factorize, is_numeric, parse_number, read_numbers, tidy
 from .rejections import count_of
 
 _DEGREES = {"°": 1.0, "º": 1.0, "deg": 1.0, "degrees": 1.0}
@@ -25,6 +26,8 @@ MEASURES = {
     "fov": (360.0, _DEGREES),
     "distance": (FARTHEST, _METRES),
 }
+_COMMA_OR_THOUSANDS = re.compile(r"[^\d,.]*[1-9]\d{0,2},\d{3}[^\d,.]*")
+_DECIMAL_COMMA = re.compile(r"^[^,]*\d,\d+[^\d,.]*$")
 _QUANTITY = re.compile(r"(?:[±~≈]|\+/-)? ?(.*?\d) ?([a-z°º]*)")
 
 
@@ -40,10 +43,30 @@ def parse_measure(value: Any, units: dict[str, float]) -> float:
     return number
 
 
+def read_amounts(
+    column: Objects, field: str, parse: Callable[[Any], float] = parse_number
+) -> Floats:
+    """Numbers that may run into thousands, where ``1,200`` is read as the other rows show."""
+    if is_numeric(column):
+        return read_numbers(column)
+    codes, cells = factorize(column)
+    texts = [cell for cell in cells if isinstance(cell, str)]
+    doubtful = {text for text in texts if _COMMA_OR_THOUSANDS.fullmatch(text)}
+    if doubtful and not any(_DECIMAL_COMMA.search(text) for text in set(texts) - doubtful):
+        if not any("." in text for text in texts):
+            raise InputError(
+                f'In {field}, the comma in "{min(doubtful)}" could mark decimals or thousands. '
+                "Write the numbers without thousands separators, or with a decimal point."
+            )
+        cells = [cell.replace(",", "") if cell in doubtful else cell for cell in cells]
+    return np.fromiter(map(parse, cells), float, len(cells))[codes]
+
+
 def read_measure(name: str, column: Objects, field: str, kept: Booleans, job: Job) -> Floats:
     """Degrees or metres, NaN where unknown. Devices write 0 or -1 for that."""
     largest, units = MEASURES[name]
-    values = read_numbers(column, partial(parse_measure, units=units))
+    parse = partial(parse_measure, units=units)
+    values = read_amounts(column, field, parse) if largest > 1000 else read_numbers(column, parse)
     unusable = (values <= 0) | (values > largest)
     if not unusable.any():
         return values

@@ -10,7 +10,6 @@ from ..arrays import Booleans, Floats, Integers, Objects
 from ..errors import InputError
 from ..job import Job
 from .columns import factorize, tidy
-from .declination import declination
 from .rejections import Rejections, count_of
 
 NORTHS = ("true", "magnetic", "grid")
@@ -61,6 +60,8 @@ def magnetic_correction(
             "Unix seconds. Choose a time field that holds dates, or give a fixed declination."
         )
     rejections.add(magnetic & np.isnan(time), "magnetic bearing without a date or a declination")
+    from .declination import declination  # it loads scipy.ndimage, which most runs do not need
+
     angles = declination(longitude[magnetic], latitude[magnetic], time[magnetic], job)
     job.log(
         f"Corrected {count_of(len(dated), 'magnetic bearing')} to true north with IGRF-14: "

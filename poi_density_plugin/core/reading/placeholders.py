@@ -5,11 +5,41 @@ from __future__ import annotations
 import numpy as np
 
 from ..arrays import Booleans, Floats, Integers
+from ..job import Job
+from .rejections import Rejections, count_of
 
 #: One direction from this many places is no coincidence, even in steps of 10°.
 MANY_PLACES = 5
 #: Positions are one place when they round to the same multiple of this: about 2 m.
 PLACE_DEGREES = 2e-5
+#: Even a compass read in eighths gives exactly 0 for only one bearing in eight.
+SUSPICIOUS_ZEROS, SUSPICIOUS_SHARE = 20, 0.25
+
+
+def reject_placeholders(
+    azimuth: Floats,
+    bare: Booleans,
+    device: Integers,
+    longitude: Floats,
+    latitude: Floats,
+    rejections: Rejections,
+    job: Job,
+) -> None:
+    """Reject the devices that only ever write the number 0, and mention lesser doubts."""
+    constant, zero = constant_rows(azimuth, device, longitude, latitude), bare & (azimuth == 0)
+    rejections.add(constant & zero, "azimuth is a placeholder: this device always writes 0")
+    if (others := constant & ~zero).any():
+        job.warn(
+            f"Kept {count_of(np.count_nonzero(others))} from observers whose azimuth is "
+            f"constant (such as {azimuth[others][0]:g}°) wherever they stand. That suits a "
+            "transect or a straight road, but it may be a stuck compass."
+        )
+    zeros = np.count_nonzero(zero & rejections.kept)
+    if zeros >= max(SUSPICIOUS_ZEROS, SUSPICIOUS_SHARE * np.count_nonzero(rejections.kept)):
+        job.warn(
+            f"Kept {zeros:,} azimuths of exactly 0. If that means unknown, filter them out, or "
+            "choose a photographer field so that devices without a compass can be recognised."
+        )
 
 
 def constant_rows(

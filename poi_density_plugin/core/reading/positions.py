@@ -19,7 +19,7 @@ def check_positions(longitude: Floats, latitude: Floats, rejections: Rejections)
     # Longitudes from 0 to 360 are a convention of their own.
     impossible = ~absent & ((np.abs(latitude) > 90) | (np.abs(longitude) > 360))
     if impossible.any():
-        _blame_layer(longitude[impossible], latitude[impossible], np.count_nonzero(~absent))
+        _blame_layer(longitude[impossible], latitude[impossible], int((~absent).sum()))
     rejections.add(absent, "no position")
     rejections.add(impossible, "coordinates impossible in the layer's CRS")
     rejections.add((longitude == 0) & (latitude == 0), "position is exactly 0, 0")

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Booleans, Floats, Integers, Objects
+from ..arrays import Floats, Integers, Objects
 from ..errors import InputError
 from ..geodesy import wrap_degrees
 from ..job import DEFAULT_JOB, Job
@@ -18,8 +18,8 @@ from . import north
 from .azimuths import TURN, read_azimuths
 from .columns import as_column, example, read_names, read_numbers, read_people
 from .dates import read_times
-from .measures import MEASURES, read_measure
-from .placeholders import constant_rows
+from .measures import MEASURES, read_amounts, read_measure
+from .placeholders import reject_placeholders
 from .positions import check_positions
 from .rejections import Rejections, count_of
 
@@ -123,7 +123,7 @@ def read_table(
     }
     job.report(0.9)
     if table.tags is not None:
-        from .tags import parse_tags
+        from .tags import parse_tags  # it loads scipy.sparse, which most runs do not need
 
         measures["tags"] = parse_tags(table.tags)
     observations = Observations(
@@ -158,7 +158,7 @@ def _checked(table: Table, options: ReadOptions) -> Table:
             '"azimuth" is already corrected to true north, so "north_ref_raw" would correct it '
             'twice. Leave the north field empty, or use it with "azimuth_raw".'
         )
-    for name in ("longitude", "latitude"):
+    for name in columns.keys() & {"longitude", "latitude", "grid_north"}:
         columns[name] = read_numbers(columns[name])
     return replace(table, **columns)
 
@@ -199,21 +199,8 @@ def _read_directions(
     name = table.describe("azimuth")
     azimuth, bare = read_azimuths(table.azimuth, options.unit, name, rejections, job)
     device = np.zeros_like(user) if table.user is None else user
-    constant = constant_rows(azimuth, device, table.longitude, table.latitude)
-    if constant.any():
-        zero = constant & bare & (azimuth == 0)
-        rejections.add(zero, "azimuth is a placeholder: this device always writes 0")
-        _mention_constants(azimuth, constant & ~zero, job)
+    reject_placeholders(azimuth, bare, device, table.longitude, table.latitude, rejections, job)
     return azimuth
-
-
-def _mention_constants(azimuth: Floats, constant: Booleans, job: Job) -> None:
-    if constant.any():
-        job.warn(
-            f"Kept {count_of(np.count_nonzero(constant))} from observers whose azimuth is "
-            f"constant (such as {azimuth[constant][0]:g}°) wherever they stand. That suits a "
-            "transect or a straight road, but it may be a stuck compass."
-        )
 
 
 def _turn_to_true_north(
@@ -254,7 +241,7 @@ def _turn_to_true_north(
 def _read_weights(table: Table, rejections: Rejections) -> Floats:
     if table.weight is None:
         return np.ones(len(table.longitude))
-    weight = read_numbers(table.weight)
+    weight = read_amounts(table.weight, table.describe("weight"))
     rejections.add(np.isnan(weight), "weight missing")
     rejections.add(weight < 0, "weight negative")
     rejections.add(np.isinf(weight), "weight unreadable")

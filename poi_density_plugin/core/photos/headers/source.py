@@ -1,0 +1,63 @@
+"""Bounded reads from a file, and what is found in its header."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass, field
+from typing import Any, BinaryIO
+
+#: One read of this many bytes covers the whole header of most photos.
+HEAD_BYTES = 16_384
+#: No block of tags is this large; a damaged length must not make us read a whole file.
+LARGEST_BLOCK = 16 * 2**20
+
+Values = dict[str, Any]
+
+
+class UnusablePhoto(ValueError):
+    """A file that cannot become a point. The message is the reason that the user sees."""
+
+
+class Truncated(UnusablePhoto):
+    def __init__(self) -> None:
+        super().__init__("file is truncated")
+
+
+class Damaged(UnusablePhoto):
+    def __init__(self) -> None:
+        super().__init__("file header is damaged")
+
+
+@dataclass
+class Header:
+    """Tags under their EXIF or XMP names. Values are text, numbers, or tuples of either."""
+
+    exif: Values = field(default_factory=dict)
+    xmp: Values = field(default_factory=dict)
+    #: From IPTC and maker's records, which count for less than the two above.
+    other: Values = field(default_factory=dict)
+    #: Width and height in pixels as stored.
+    size: tuple[int, int] | None = None
+    #: Whether the container turns the picture on its side. None leaves that to EXIF.
+    sideways: bool | None = None
+
+
+class Source:
+    """An open binary file, read by offset."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self.head = file.read(HEAD_BYTES)
+        self.size = file.seek(0, os.SEEK_END)
+
+    def read(self, offset: int, length: int) -> bytes:
+        """Exactly these bytes."""
+        end = offset + length
+        if offset < 0 or not 0 <= length <= LARGEST_BLOCK:
+            raise Damaged
+        if end <= len(self.head):
+            return self.head[offset:end]
+        if end > self.size:
+            raise Truncated
+        self._file.seek(offset)
+        return self._file.read(length)

@@ -1,0 +1,136 @@
+import csv
+from pathlib import Path
+
+import pytest
+
+from poi_density_plugin.core.errors import InputError
+from poi_density_plugin.core.photos.folder import import_folder
+from tests.photo_files import ZERO_OVER_ZERO, gps, heic, jpeg, xmp
+
+DATED = {"DateTimeOriginal": "2020:01:01 00:00:00"}
+
+
+def imported(folder, files, **options):
+    for name, data in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_bytes(data)
+    return import_folder(folder, **options)
+
+
+def test_bad_files_are_listed_and_the_rest_import(tmp_path):
+    good = jpeg(**gps(direction=10))
+    files = {
+        "A.JPG": good,
+        "sub/b.HEIC": heic(**gps()),
+        "jpeg inside.heic": good,
+        "c.jpg": good[:50],
+    }
+    files.update({"d.png": b"", "notes.txt": b"", "._A.JPG": b"", ".cache/e.jpg": good})
+    (tmp_path / "gone.jpg").symlink_to(tmp_path / "nowhere")
+    (tmp_path / "loop").symlink_to(tmp_path)
+    result = imported(tmp_path, files)
+    assert [(Path(photo.path).name, photo.azimuth) for photo in result.photos] == [
+        ("A.JPG", 10),
+        ("jpeg inside.heic", 10),
+        ("b.HEIC", None),
+    ]
+    assert [(Path(path).name, reason) for path, reason in result.rejected] == [
+        ("c.jpg", "file is truncated"),
+        ("d.png", "not a JPEG, HEIC or TIFF file"),
+        ("gone.jpg", "cannot be read: No such file or directory"),
+    ]
+    assert len(import_folder(tmp_path, recursive=False).photos) == 2
+
+
+def test_folders_without_a_usable_photo(tmp_path):
+    with pytest.raises(InputError, match="does not exist"):
+        import_folder(tmp_path / "missing")
+    with pytest.raises(InputError, match="no JPEG, HEIC or TIFF files"):
+        import_folder(tmp_path)
+    with pytest.raises(InputError, match="no position recorded: 2"):
+        imported(tmp_path, {"a.jpg": jpeg(), "b.jpg": jpeg()})
+
+
+def test_only_magnetic_directions_are_corrected(tmp_path):
+    seattle = -122.33, 47.61  # about 15.5° east in 2020
+    files = {
+        "a.jpg": jpeg(**gps(*seattle, 350, "M"), **DATED),
+        "b.jpg": jpeg(**gps(*seattle, 350, "T"), **DATED),
+        "c.jpg": jpeg(**gps(*seattle, 350, "M")),
+    }
+    magnetic, true, undated = imported(tmp_path, files).photos
+    assert (magnetic.azimuth, magnetic.declination) == pytest.approx((5.5, 15.5), abs=0.15)
+    assert (magnetic.azimuth_raw, true.azimuth, true.declination) == (350, 350, None)
+    assert undated.azimuth is None and "give a declination" in undated.note
+    assert [p.azimuth for p in import_folder(tmp_path, declination=-5).photos] == [345, 350, 345]
+
+
+@pytest.mark.parametrize(
+    ("data", "note"),
+    [
+        (jpeg(**gps(direction=ZERO_OVER_ZERO)), "no direction"),
+        (jpeg(**gps(direction=9999)), "unknown"),
+        (jpeg(xmp(exif__GPSImgDirection="-1"), **gps()), "unknown"),
+        (
+            jpeg(xmp(d__GimbalYawDegree="44", d__GimbalPitchDegree="-89.9"), **gps()),
+            "straight down",
+        ),
+    ],
+    ids=range(4),
+)
+def test_a_photo_without_a_line_of_sight_has_a_null_azimuth(tmp_path, data, note):
+    (photo,) = imported(tmp_path, {"a.jpg": data}).photos
+    assert photo.azimuth is None and note in photo.note
+
+
+def test_placeholders_are_found_before_the_declination_disguises_them(tmp_path):
+    files = {
+        f"{model}{step}.jpg": jpeg(Model=model, **gps(13 + step / 1000, 51, angle, "M"), **DATED)
+        for step in range(8)
+        for model, angle in (("blind", 0), ("road", 90), ("turning", 45 * step))
+    }
+    photos = imported(tmp_path, files).photos
+    assert [photo.camera for photo in photos if photo.azimuth is None] == ["blind"] * 8
+
+
+def test_real_photos_agree_with_exiftool(real_data):
+    folder = real_data / "exif_photos"
+    result = import_folder(folder)
+    photos, rejected = {Path(photo.path): photo for photo in result.photos}, dict(result.rejected)
+    with (folder / "exiftool_values.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    assert len(rows) == len(photos) + len(rejected) == 35
+    # The table lacks these: one file has them only in XMP, the other has its W in another tag.
+    # The first also has an orientation only for its thumbnail.
+    corrections = {
+        "drewnoakes/Nikon D5000.jpg": {
+            "GPSLatitude": 48.88872637,
+            "GPSLongitude": 21.04325117,
+            "Orientation": "",
+        },
+        "drewnoakes/FLIR iPhone device.jpg": {"GPSLongitude": -118.25426817},
+    }
+    for row in rows:
+        row.update(corrections.get(row["file"], {}))
+        if row["GPSLatitude"] == "0":
+            assert rejected[str(folder / row["file"])] == "position is exactly 0, 0"
+            continue
+        photo = photos[folder / row["file"]]
+        expected = {
+            "latitude": row["GPSLatitude"],
+            "longitude": row["GPSLongitude"] or row["GPSLongtitude"],
+            "azimuth_raw": row["GimbalYawDegree"] or row["GPSImgDirection"],
+            "pitch": row["GimbalPitchDegree"],
+            "altitude": row["GPSAltitude"] or photo.altitude,
+            "position_error": row["GPSHPositioningError"] or photo.position_error,
+            "orientation": row["Orientation"] or photo.orientation,
+        }
+        for name, value in expected.items():
+            number = None if value in ("", None) else pytest.approx(float(value), abs=1e-6)
+            assert getattr(photo, name) == number, (row["file"], name)
+        assert photo.north_ref_raw == (row["GPSImgDirectionRef"] or None)
+        assert row["Model"] in (photo.camera or "")
+        if row["DateTimeOriginal"]:
+            assert f"{photo.taken:%Y:%m:%d %H:%M:%S}" == row["DateTimeOriginal"][:19]
+        if row["FocalLengthIn35mmFormat"] not in ("", "0"):
+            assert photo.fov_source in ("35 mm focal length", "panorama")
