@@ -49,7 +49,10 @@ def fields(*names: str) -> list[p.Parameter]:
             tr("A rough range to the subject, where one was estimated."),
         ),
     }
-    return [p.field(f"{name}_FIELD", *texts[name]) for name in names]
+    parameters = {name: p.field(f"{name}_FIELD", *texts[name]) for name in names}
+    if "AZIMUTH" in parameters:  # the dialog can preselect only one name
+        parameters["AZIMUTH"].setGuiDefaultValueOverride(AZIMUTH_NAMES[0])
+    return list(parameters.values())
 
 
 def north() -> list[p.Parameter]:
@@ -70,13 +73,7 @@ def north() -> list[p.Parameter]:
             tr("North of each row"),
             tr("T for true or M for magnetic. Empty rows follow the choice above."),
         ),
-        p.number(
-            "DECLINATION",
-            tr("Magnetic declination (degrees east)"),
-            tr("Added to magnetic bearings. If unset, IGRF-14 gives it by place and date."),
-            minimum=-180,
-            maximum=180,
-        ),
+        declination(),
         p.choice(
             "AZIMUTH_UNIT",
             tr("Azimuth unit"),
@@ -85,6 +82,16 @@ def north() -> list[p.Parameter]:
             "auto",
         ),
     ]
+
+
+def declination() -> p.Parameter:
+    return p.number(
+        "DECLINATION",
+        tr("Magnetic declination (degrees east)"),
+        tr("Added to magnetic bearings. If unset, IGRF-14 gives it by place and date."),
+        minimum=-180,
+        maximum=180,
+    )
 
 
 def user_cap() -> p.Parameter:

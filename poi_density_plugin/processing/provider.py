@@ -5,10 +5,12 @@ from __future__ import annotations
 from qgis.core import QgsProcessingModelAlgorithm, QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
+from .algorithms.import_photos import ImportPhotos
 from .algorithms.locate import Locate
 from .resources import ICON, RESOURCES
 
 ALGORITHMS = [
+    ImportPhotos,
     Locate,
 ]
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from datetime import datetime
+from typing import Any, Optional
 
 import numpy as np
 import shapely
@@ -41,6 +42,10 @@ Record = tuple[QgsGeometry, list[Any]]
 #: Names that GeoPackage keeps for itself.
 RESERVED = ("fid", "geom")
 _KINDS = {"f": "real", "i": "integer", "u": "integer", "b": "boolean", "M": "datetime"}
+
+
+class DateTimes(list[Optional[datetime]]):
+    """A column of datetimes that keep their clock time, and their zone if they have one."""
 
 
 def texts(values: Iterable[str | None]) -> np.ndarray:
@@ -121,6 +126,10 @@ def copy_rows(
 def _convert(columns: Columns) -> tuple[list[QgsField], list[list[Any]]]:
     fields, lists = [], []
     for name, column in columns.items():
+        if isinstance(column, DateTimes):
+            fields.append(make_field(name, "datetime"))
+            lists.append([_clock_time(moment) if moment else None for moment in column])
+            continue
         column = np.ma.asarray(column)
         kind = _KINDS.get(column.dtype.kind, "text")
         fields.append(make_field(name, kind))
@@ -140,6 +149,14 @@ def _date_time(milliseconds: int | None) -> QDateTime | None:
     if milliseconds is None:
         return None
     return QDateTime.fromMSecsSinceEpoch(milliseconds, Qt.TimeSpec.UTC)
+
+
+def _clock_time(moment: datetime) -> QDateTime:
+    offset = moment.utcoffset()
+    if offset is None:
+        return QDateTime(moment)
+    zone = Qt.TimeSpec.OffsetFromUTC
+    return QDateTime(moment.date(), moment.time(), zone, int(offset.total_seconds()))
 
 
 def _renamed(fields: QgsFields, ours: list[str]) -> list[QgsField]:

@@ -42,7 +42,8 @@ def import_folder(
     """
     if not str(folder) or not Path(folder).is_dir():
         raise InputError(f'The photo folder "{folder}" does not exist, or is not a folder.')
-    paths, rejected = _find_photos(str(Path(folder).absolute()), recursive, job)
+    root = Path(os.path.abspath(folder))  # noqa: PTH100 (links stay as the user named them)
+    paths, rejected = _find_photos(str(root), recursive, job)
     if not paths:
         where = "or its subfolders" if recursive else "(subfolders were not searched)"
         others = f" Left out: {_summary(rejected)}." if rejected else ""
@@ -53,6 +54,8 @@ def import_folder(
             try:
                 with open(path, "rb", buffering=0) as file:  # noqa: PTH123 (a Path costs 5%)
                     photos.append(describe(file, path))
+                subfolder = path[len(str(root)) :].rpartition(os.sep)[0].strip(os.sep)
+                photos[-1].folder = subfolder.replace(os.sep, "/") or root.name
             except UnusablePhoto as fault:
                 rejected.append((path, str(fault)))
             except OSError as error:

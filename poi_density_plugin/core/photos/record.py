@@ -38,6 +38,8 @@ class Photo:
     pitch: float | None = None
     #: EXIF's code, 1 to 8, for how the stored picture must be turned to be upright.
     orientation: int | None = None
+    #: The subfolder that holds the file, or the name of the imported folder at its top level.
+    folder: str | None = None
     #: Make and model.
     camera: str | None = None
     #: Why `azimuth` is NULL, or what was assumed; several are joined by semicolons.
@@ -64,6 +66,7 @@ FIELDS: dict[str, type] = {
     "altitude": float,
     "pitch": float,
     "orientation": int,
+    "folder": str,
     "camera": str,
     "note": str,
 }

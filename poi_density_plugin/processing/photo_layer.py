@@ -1,0 +1,43 @@
+"""Photo records as a styled point layer."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+import shapely
+
+from ..core.job import Job
+from ..core.photos.record import FIELDS, Photo
+from .call import Call
+from .sinks import DateTimes, texts, write_layer
+from .styles.photos import photos_style
+from .transform import wgs84
+
+
+def write_photos(
+    call: Call, photos: Sequence[Photo], job: Job, fields: Mapping[str, type] = FIELDS
+) -> None:
+    """Write OUTPUT, with a field for each of these attributes of the records."""
+    columns = {
+        name: _column(list(map(attrgetter(name), photos)), kind) for name, kind in fields.items()
+    }
+    positions = np.array([(photo.longitude, photo.latitude) for photo in photos]).reshape(-1, 2)
+    points = shapely.points(positions)
+    write_layer(call, "OUTPUT", columns, points, "Point", wgs84(), style=photos_style, job=job)
+
+
+def _column(values: list[Any], kind: type) -> Any:
+    if kind is datetime:
+        return DateTimes(values)
+    if kind is str:
+        return texts(values)
+    numbers = np.array(values, float)
+    return (
+        numbers
+        if kind is float
+        else np.ma.array(np.nan_to_num(numbers), dtype=int, mask=np.isnan(numbers))
+    )

@@ -1,0 +1,69 @@
+"""The look of a photo layer: an arrow for each direction, and the picture on hover."""
+
+from __future__ import annotations
+
+from qgis.core import (
+    QgsMarkerSymbol,
+    QgsProperty,
+    QgsRuleBasedRenderer,
+    QgsSymbolLayer,
+    QgsVectorLayer,
+)
+
+from ..resources import tr
+from .symbols import BLUE, INK, WHITE
+
+#: The tip's picture fits a square of this many pixels.
+TIP_SIZE = 280
+#: Expressions that keep a file name part of the address, and a keyword part of the text.
+_ADDRESS = (
+    r"""replace("path", array('%', '#', '?', '&', '"', '<', '\\'), """
+    "array('%25', '%23', '%3F', '%26', '%22', '%3C', '/'))"
+)
+_CAPTION = (
+    'replace(array_to_string(array_filter(array(file_name("path"), '
+    'round("azimuth") || \'°\', format_date("taken", \'yyyy-MM-dd hh:mm\'), "note"), '
+    "length(@element) > 0), ' · '), array('&', '<'), array('&amp;', '&lt;'))"
+)
+#: The tip's browser ignores EXIF's orientation, so each code gets its transform here.
+_UPRIGHT = (
+    "array('none', 'scaleX(-1)', 'rotate(180deg)', 'scaleY(-1)', 'scaleX(-1) rotate(90deg)', "
+    "'rotate(90deg)', 'scaleY(-1) rotate(90deg)', 'rotate(270deg)')"
+    '[coalesce("{orientation}", 1) - 1]'
+)
+_TIP = (
+    f'<table width="{TIP_SIZE}"><tr>'
+    f"""<td align="center" height="[% if("{{orientation}}" > 4, {TIP_SIZE}, 0) %]">"""
+    f"""<img src="file:///[% regexp_replace({_ADDRESS}, '^/(?!/)', '') %]" width="{TIP_SIZE}" """
+    f'style="-webkit-transform: [% {_UPRIGHT} %]"></td></tr>'
+    f"<tr><td>[% {_CAPTION} %]</td></tr></table>"
+)
+
+
+def photos_style(layer: QgsVectorLayer) -> None:
+    """An arrow from each camera, or a hollow dot where a photo has no direction."""
+    root = QgsRuleBasedRenderer.Rule(None)
+    hollow = {"color": WHITE, "outline_color": INK, "outline_width": "0.3", "size": "1.8"}
+    for symbol, rule, label in (
+        (_arrow(), '"azimuth" IS NOT NULL', tr("with a direction")),
+        (QgsMarkerSymbol.createSimple(hollow), '"azimuth" IS NULL', tr("without a direction")),
+    ):
+        root.appendChild(QgsRuleBasedRenderer.Rule(symbol, 0, 0, rule, label))
+    layer.setRenderer(QgsRuleBasedRenderer(root))
+    # Shapefiles shorten the field's name.
+    orientation = next(name for name in layer.fields().names() if name.startswith("orientatio"))
+    layer.setMapTipTemplate(_TIP.format(orientation=orientation))
+    layer.setDisplayExpression('file_name("path")')
+
+
+def _arrow() -> QgsMarkerSymbol:
+    look = {"color": BLUE, "outline_color": WHITE, "outline_width": "0.25"}
+    symbol = QgsMarkerSymbol.createSimple(
+        {**look, "name": "arrow", "size": "4", "offset": "0,-2.4"}
+    )
+    symbol.symbolLayer(0).setDataDefinedProperty(
+        QgsSymbolLayer.Property.PropertyAngle, QgsProperty.fromField("azimuth")
+    )
+    dot = QgsMarkerSymbol.createSimple({**look, "color": INK, "size": "1.8"})
+    symbol.appendSymbolLayer(dot.symbolLayer(0).clone())
+    return symbol
