@@ -1,17 +1,32 @@
-"""Drawing one view cluster as an icon."""
+"""Drawing a view cluster, or a photo that matches no other, as an icon."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Callable
 
 import numpy as np
 
+from ...arrays import Booleans, Floats, Integers
 from ...job import Job
+from .alignment import Layer, agreement, align
+from .colours import Colours
+from .consensus import blend, calm_sky
+from .cutout import find_subject, keep_regions
 from .features import MATCH_SIDE, Features
-from .imaging import Image, fit, opencv
+from .imaging import Image, grow, hull, opencv, to_bytes
 from .loading import load
+from .regions import region_means, segment
+from .silhouette import silhouette
+from .sky import find_sky, trim_halo
+from .toon import toon
 from .views import View
+
+#: The photos, beside the consensus, whose colours tell sky and surroundings from the landmark.
+COLOUR_LAYERS = 8
+#: A single photo is cropped to these proportions at most.
+MAX_ASPECT = 1.3
 
 
 @dataclass(frozen=True)
@@ -19,32 +34,78 @@ class Drawing:
     icon: Image
     #: The photos blended, canonical first.
     used: list[int]
-
-    def steps(self, canonicals: Sequence[str]) -> dict[str, Image]:
-        """The intermediate images by name, and the `canonicals` of the views to choose from."""
-        return {f"view-{n}": load(path, MATCH_SIDE) for n, path in enumerate(canonicals, 1)}
+    #: Makes the intermediate images, by name.
+    steps: Callable[[], dict[str, Image]]
 
 
-def best_single(photos: Sequence[Features]) -> int:
-    """The photo with the most detail."""
-    return int(np.argmax([len(photo) for photo in photos]))
-
-
-def draw(
+def draw_view(
     paths: Sequence[str], photos: Sequence[Features], view: View, size: int, job: Job
 ) -> Drawing:
-    """The canonical photo, cut to the hull of its matched features."""
-    cv2 = opencv()
-    job.report(0)
-    image, points = load(paths[view.canonical], MATCH_SIDE), photos[view.canonical].points
-    if view.matches:
-        points = points[np.concatenate([match.first for match in view.matches.values()])]
-    alpha = np.full(image.shape[:2], 0 if len(points) > 2 else 255, np.uint8)
-    if len(points) > 2:
-        cv2.fillConvexPoly(alpha, cv2.convexHull(points.astype(np.int32)), 255)
-    left, top, width, height = cv2.boundingRect(alpha)
-    cut = fit(np.dstack([image, alpha])[top : top + height, left : left + width], size)
-    icon = np.zeros((size, size, 4), np.uint8)
-    top, left = (size - cut.shape[0]) // 2, (size - cut.shape[1]) // 2
-    icon[top : top + cut.shape[0], left : left + cut.shape[1]] = cut
-    return Drawing(icon, [view.canonical])
+    """The landmark that the photos of `view` agree on, cut out and tooned."""
+    layers = align(paths, photos, view, job.part(0, 0.4))
+    covered = np.any([layer.covered for layer in layers], axis=0)
+    points = np.concatenate([layer.points for layer in layers[1:] or layers])
+    subject = find_subject(points, covered.shape)
+    consensus = blend(layers, hull(subject.points, covered.shape))
+    job.report(0.55)
+    # The consensus is what gets cut, so it has as much say as all the photos together.
+    voters = layers[:COLOUR_LAYERS]
+    say = float(np.linalg.norm([layer.likeness for layer in voters]))
+    colours = Colours([Layer(view.canonical, consensus, covered, points, say), *voters])
+    sky = trim_halo(consensus, find_sky(colours, covered, subject.points), covered)
+    job.report(0.7)
+    segments, regions = segment(consensus, covered & ~sky)
+    job.report(0.8)
+    kept = keep_regions(regions, sky, covered, subject, agreement(layers), colours)
+    shape = silhouette(kept, covered & ~sky, subject.size)
+    job.report(0.9)
+
+    def steps() -> dict[str, Image]:
+        calm = calm_sky(consensus, sky)
+        return {
+            "1-canonical": _masked(layers[0].image, layers[0].covered),
+            "2-consensus": _masked(calm, covered),
+            "3-segments": _masked(_painted(calm, segments), covered),
+            "4-regions": _masked(_painted(calm, regions), covered),
+            "5-features": _masked(_marked(calm, kept, subject.points), covered),
+            "6-cutout": _masked(consensus, shape),
+        }
+
+    return Drawing(toon(consensus, shape, size), [layer.photo for layer in layers], steps)
+
+
+def draw_single(paths: Sequence[str], photos: Sequence[Features], size: int) -> Drawing:
+    """The best photo in a rounded frame. One photo cannot tell a landmark from a passer-by."""
+    best = int(np.argmax([_merit(photo) for photo in photos]))
+    image = load(paths[best], MATCH_SIDE)
+    whole = np.array(image.shape[1::-1])
+    points = photos[best].points if len(photos[best]) else whole[None] / 2
+    sides = np.minimum(whole, MAX_ASPECT * whole.min())
+    middle = np.clip(points.mean(axis=0), sides / 2, whole - sides / 2)
+    radius = sides.min() / 6
+    corners = middle + (sides / 2 - radius - 1) * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+    shape = grow(hull(corners, image.shape[:2]), radius)
+    return Drawing(toon(image, shape, size), [best], lambda: {"1-canonical": image})
+
+
+def _merit(photo: Features) -> float:
+    """Detail near the middle of the frame, where people put their subject."""
+    offsets = photo.points / photo.shape[::-1] - 0.5
+    return float(np.exp(-8 * (offsets**2).sum(axis=1)).sum())
+
+
+def _masked(image: Image, mask: Booleans) -> Image:
+    return np.dstack([image, to_bytes(255.0 * mask)]) * mask[..., None]
+
+
+def _painted(image: Image, labels: Integers) -> Image:
+    means = [region_means(labels, image[..., channel]) for channel in range(3)]
+    return to_bytes(np.column_stack(means))[labels]
+
+
+def _marked(image: Image, kept: Booleans, points: Floats) -> Image:
+    """The matched features in red, and what is not `kept` dimmed."""
+    marked = np.where(kept[..., None], image, image // 3)
+    for point in np.rint(points).astype(int).tolist():
+        opencv().circle(marked, point, 2, (0, 0, 255), -1)
+    return marked

@@ -43,6 +43,39 @@ def to_bytes(values: Floats) -> Image:
     return np.clip(np.rint(values), 0, 255).astype(np.uint8)
 
 
+def blur_within(image: Floats | Image, where: Booleans, sigma: float) -> Floats:
+    """A wide blur of the colours in `where` alone, worked out at a quarter of the size."""
+    cv2 = opencv()
+    weighted = np.dstack([image * where[..., None], where]).astype(np.float32)
+    small = cv2.resize(weighted, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
+    spread = cv2.resize(blur(small, sigma / 4), where.shape[::-1])
+    return spread[..., :-1] / np.maximum(spread[..., -1:], 1e-12)
+
+
+def grow(mask: Booleans, radius: float) -> Booleans:
+    """The pixels within `radius` of `mask`."""
+    cv2 = opencv()
+    return cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, 5) <= radius
+
+
+def shrink(mask: Booleans, radius: float) -> Booleans:
+    """The pixels of `mask` that are more than `radius` from its outside."""
+    return ~grow(~mask, radius)
+
+
+def connected(mask: Booleans, seeds: Booleans) -> Booleans:
+    """The parts of `mask` that hold one of `seeds`."""
+    _, labels = opencv().connectedComponents(mask.view(np.uint8), connectivity=4)
+    return np.isin(labels, np.unique(labels[seeds & mask]))
+
+
+def hull(points: Floats, shape: tuple[int, ...]) -> Booleans:
+    """The pixels in the convex hull of `points`, which are rows of x and y."""
+    cv2 = opencv()
+    mask = np.zeros(shape, np.uint8)
+    return cv2.fillConvexPoly(mask, cv2.convexHull(points.astype(np.int32)), 1) > 0
+
+
 def project(homography: Floats, points: Floats) -> Floats:
     """Where the 3 by 3 `homography` takes `points`, which are rows of x and y."""
     moved = points @ homography[:, :2].T + homography[:, 2]

@@ -13,10 +13,11 @@ import numpy as np
 
 from ...errors import InputError, LimitError
 from ...job import DEFAULT_JOB, Job
-from .drawing import best_single, draw
-from .features import Features, features_or_reason
+from .drawing import draw_single, draw_view
+from .features import MATCH_SIDE, Features, features_or_reason
 from .files import file_stem, prepare_folder, write_png
 from .imaging import opencv
+from .loading import load
 from .views import ImageGraph, View, attenuation
 
 #: β of equation 3.
@@ -182,18 +183,21 @@ def _make_icon(
     number = min(asked, len(views))
     if views:
         view = views[number - 1]
+        drawing = draw_view(paths, photos, view, options.size, job.part(drawing_starts, 1))
         reason = "" if number == asked else f"there is no view {asked}, so view {number} is drawn"
     else:
-        view = View(best_single(photos), {}, 0.0)
-        reason = "no two photos match, so the icon is drawn from the best single photo"
-        reason = reason if len(rows) > 1 else "the icon is drawn from the only usable photo"
+        drawing = draw_single(paths, photos, options.size)
+        view = View(drawing.used[0], {}, 0.0)
+        reason = "no two photos match, so the icon is the best single photo"
+        reason = reason if len(rows) > 1 else "the icon is the only usable photo"
 
-    drawing = draw(paths, photos, view, options.size, job.part(drawing_starts, 1))
     stem = file_stem(name, drawing.icon)
     if options.keep_steps:
         steps = prepare_folder(folder / f"{stem}-steps")
-        for step, image in drawing.steps([paths[each.canonical] for each in views]).items():
+        for step, image in drawing.steps().items():
             write_png(steps, step, image)
+        for rank, each in enumerate(views, 1):
+            write_png(steps, f"view-{rank}", load(paths[each.canonical], MATCH_SIDE))
     credits = [table.credits[rows[photo]] for photo in drawing.used if table.credits is not None]
     return Icon(
         name,

@@ -1,0 +1,50 @@
+"""Telling two kinds of surface apart by their colours in every aligned photo."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import ndimage
+
+from ...arrays import Booleans, Floats, Integers
+from .alignment import Layer, average
+from .imaging import Image, opencv
+
+#: Histogram bins on each axis of Lab. One bin of a or b is `CHROMA_STEP` units.
+BINS = 32
+CHROMA_STEP = 3
+#: The share of a sample that is supposed to have any colour not seen in it.
+UNSEEN = 2e-5
+#: The most that one photo can say, as a natural log of the odds.
+MAX_EVIDENCE = 4.0
+
+
+class Colours:
+    """Each layer's colours, binned. A photo is only ever compared with itself."""
+
+    def __init__(self, layers: Sequence[Layer]) -> None:
+        self.layers = layers
+        self._bins = [_bin(layer.image) for layer in layers]
+
+    def odds(self, one: Booleans, other: Booleans) -> Floats:
+        """The mean log odds that a pixel is coloured like the sample `one` and not like `other`."""
+        evidence = (
+            np.log(_shares(bins[one & layer.covered]) / _shares(bins[other & layer.covered]))
+            .clip(-MAX_EVIDENCE, MAX_EVIDENCE)
+            .take(bins)
+            for layer, bins in zip(self.layers, self._bins)
+        )
+        return average(self.layers, evidence)
+
+
+def _bin(image: Image) -> Integers:
+    cv2 = opencv()
+    lab = cv2.cvtColor(cv2.GaussianBlur(image, (3, 3), 0), cv2.COLOR_BGR2LAB).astype(np.int32)
+    chroma = np.clip((lab[..., 1:] - 128) // CHROMA_STEP + BINS // 2, 0, BINS - 1)
+    return (lab[..., 0] * BINS // 256 * BINS + chroma[..., 0]) * BINS + chroma[..., 1]
+
+
+def _shares(sample: Integers) -> Floats:
+    counts = np.bincount(sample, minlength=BINS**3).astype(np.float32).reshape(BINS, BINS, BINS)
+    return ndimage.gaussian_filter(counts, 0.7).ravel() / max(len(sample), 1) + UNSEEN

@@ -1,0 +1,118 @@
+"""The consensus image: what the aligned photos agree on.
+
+A per-channel median invents colours and a mean leaves ghosts. Here each pixel is a weighted mean
+of whole colours, and a photo's weight falls away smoothly wherever it disagrees with the rest.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...arrays import Booleans, Floats
+from .alignment import Layer
+from .imaging import Image, blur, blur_within, opencv, to_bytes
+
+#: Pixels over which a photo fades out towards its edge.
+FEATHER = 24
+#: The canonical photo counts this many times as much as all the others together where they
+#: agree, because it alone is free of alignment errors.
+CANONICAL_WEIGHT = 1.5
+#: Colour differences, in levels of 255: this much is noise, and beyond the cap all are alike.
+NOISE = 1.5
+DIFFERENCE_CAP = 60.0
+#: Where even the best photo differs from the rest, this share of that difference is noise too.
+TOLERANCE = 0.1
+#: Over this range of likeness a photo earns the right to overrule the canonical one.
+LIKENESS_RANGE = (0.35, 0.65)
+#: Pixels over which the sky is averaged.
+SKY_BLUR = 40
+#: Weights are worked out at a fraction of the canvas's resolution.
+REDUCTION = 3
+
+
+def blend(layers: Sequence[Layer], subject: Booleans) -> Image:
+    """The consensus of `layers`, canonical first, with their exposures matched on `subject`."""
+    cv2 = opencv()
+    images = _match_exposures(layers, subject)
+    total = np.zeros(subject.shape, np.float32)
+    blended = np.zeros((*subject.shape, 3), np.float32)
+    for layer, image, weight in zip(layers, images, _weights(layers, images)):
+        inset = cv2.distanceTransform(layer.covered.astype(np.uint8), cv2.DIST_L2, 3)
+        feather = np.minimum(inset / FEATHER, 1) ** 3
+        weight = (cv2.resize(weight, subject.shape[::-1]) + 1e-6) * feather
+        total += weight
+        blended += weight[..., None] * image
+    return to_bytes(blended / np.maximum(total, 1e-20)[..., None])
+
+
+def calm_sky(image: Image, sky: Booleans) -> Image:
+    """`image` with one smooth sky in place of a patchwork of different days' clouds."""
+    share = blur(sky, 0.7)[..., None]
+    return to_bytes(image + share * (blur_within(image, sky, SKY_BLUR) - image))
+
+
+def _match_exposures(layers: Sequence[Layer], subject: Booleans) -> list[Image]:
+    """Give every photo the canonical one's tones, in the cluster's median colour cast."""
+    cv2 = opencv()
+    reference = layers[0]
+    levels = np.linspace(5, 95, 10)
+    pairs = []
+    for layer in layers:
+        shared = subject & layer.covered & reference.covered
+        pairs.append(
+            [np.percentile(each.image[shared][::3], levels, axis=0) for each in (layer, reference)]
+        )
+    gains = np.array([(own.mean(axis=0) + 1) / (wanted.mean(axis=0) + 1) for own, wanted in pairs])
+    cast = np.median(gains / gains.mean(axis=1, keepdims=True), axis=0)
+    cast *= np.median(gains.mean(axis=1)) / cast.mean()
+    images = []
+    for layer, (own, wanted) in zip(layers, pairs):
+        wanted = np.minimum(wanted * cast, 250)
+        # One curve for all channels and a gain for each: separate curves would tint the sky.
+        balance = (own.mean() + 1) / (own.mean(axis=0) + 1)
+        tint = (wanted.mean(axis=0) + 1) / (wanted.mean() + 1)
+        steps = [np.concatenate([[0], tones.mean(axis=1), [255]]) for tones in (own, wanted)]
+        table = tint * np.interp(np.arange(256)[:, None] * balance, *steps)
+        images.append(cv2.LUT(layer.image, to_bytes(table)[None]))
+    return images
+
+
+def _weights(layers: Sequence[Layer], images: Sequence[Image]) -> Floats:
+    """Each layer's weight: start from the medoid colour, then climb to the mode nearest it."""
+    colours = [_reduced(image) for image in images]
+    present = np.array([_reduced(layer.covered.view(np.uint8)) for layer in layers]) > 0
+    prior = np.array([layer.likeness**2 for layer in layers], np.float32)
+    prior[0] = CANONICAL_WEIGHT * max(prior[1:].sum(), 1)
+
+    def weigh(costs: Floats) -> Floats:
+        costs = np.where(present, costs, np.float32(2 * DIFFERENCE_CAP))
+        least = costs.min(axis=0)
+        excess = (costs - least) / (NOISE + TOLERANCE * blur(least, 3)) * present
+        # Growing each disagreement a little takes a passer-by's outline away with them.
+        excess = np.array([blur(opencv().dilate(each, np.ones((3, 3))), 1.2) for each in excess])
+        return prior[:, None, None] * np.exp(excess.min(axis=0) - excess)
+
+    costs = np.zeros(present.shape, np.float32)
+    for one, other in itertools.combinations(range(len(layers)), 2):
+        difference = _difference(colours[one], colours[other])
+        costs[one] += difference * present[other]
+        costs[other] += difference * present[one]
+    costs /= np.maximum(present.sum(axis=0) - 1, 1)
+    doubt = np.interp([layer.likeness for layer in layers], LIKENESS_RANGE, (DIFFERENCE_CAP / 2, 0))
+    weights = weigh(costs + doubt[:, None, None].astype(np.float32)) * present + 1e-20
+    mean = np.einsum("lyx,lyxc->yxc", weights / weights.sum(axis=0), colours).astype(np.float32)
+    return weigh(np.array([_difference(colour, mean) for colour in colours]) / 2)
+
+
+def _reduced(image: Image) -> Floats:
+    cv2 = opencv()
+    values, factor = image.astype(np.float32), 1 / REDUCTION
+    return cv2.resize(values, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA)
+
+
+def _difference(one: Floats, other: Floats) -> Floats:
+    squares = opencv().transform((one - other) ** 2, np.full((1, 3), 1 / 3))
+    return np.minimum(np.sqrt(squares), DIFFERENCE_CAP)

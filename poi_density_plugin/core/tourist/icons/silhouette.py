@@ -1,0 +1,58 @@
+"""From the kept regions to a shape that stands on a straight base, without bites or holes."""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy import ndimage
+
+from ...arrays import Booleans, Floats
+from .imaging import blur, grow, shrink
+
+#: Notches up to twice this share of the subject's size are filled.
+NOTCH = 0.04
+#: A separate piece is kept if it has this share of the largest one's area.
+MIN_PIECE = 0.25
+#: A row or column at the edge stays if this share of it, under the roofline, was kept.
+MIN_FILL = 0.42
+#: The ends are trimmed where they are lower than this share of the landmark's height.
+MIN_HEIGHT = 0.14
+#: The slopes that the base may have, gentlest first, and the score that a unit of slope forfeits.
+SLOPES = np.array(sorted(np.linspace(-0.24, 0.24, 25), key=abs))
+SLOPE_COST = 0.1
+
+
+def silhouette(kept: Booleans, solid: Booleans, size: float) -> Booleans:
+    """Everything `solid` between the top of `kept` and its base. `size` is in pixels."""
+    reach = int(NOTCH * size) + 1
+    padded = np.pad(kept, reach + 1)
+    closed = shrink(grow(padded, reach), reach)[reach + 1 : -reach - 1, reach + 1 : -reach - 1]
+    body = _main_pieces(kept | (closed & solid))
+    under = np.maximum.accumulate(body, axis=0) & (solid | body)
+    under &= _above_base((body - MIN_FILL) * under)
+
+    heights = under.sum(axis=0)
+    sound = (body & under).sum(axis=0) >= MIN_FILL * heights
+    columns = np.flatnonzero(sound & (heights >= MIN_HEIGHT * heights.max()))
+    under[:, : columns[0]] = under[:, columns[-1] + 1 :] = False
+    shape = _main_pieces(under)
+    return blur(shape | (ndimage.binary_fill_holes(shape) & solid), 1.2) > 0.5
+
+
+def _main_pieces(mask: Booleans) -> Booleans:
+    labels, _ = ndimage.label(mask)
+    areas = np.bincount(labels[mask], minlength=1)
+    return mask & (areas >= MIN_PIECE * areas.max())[labels]
+
+
+def _above_base(gain: Floats) -> Booleans:
+    """The pixels above the straight line that has the most `gain` above it."""
+    totals = np.cumsum(gain, axis=0)
+    rows, columns = np.arange(len(gain))[:, None], np.arange(gain.shape[1])
+    middle = columns[gain.any(axis=0)].mean()
+    best, base = -np.inf, rows[-1]
+    for slope in SLOPES:
+        lines = np.rint(rows + slope * (columns - middle)).astype(int).clip(0, len(gain) - 1)
+        scores = totals[lines, columns].sum(axis=1) * (1 - SLOPE_COST * abs(slope))
+        if scores.max() > best:
+            best, base = scores.max(), lines[scores.argmax()]
+    return rows <= base
