@@ -22,6 +22,8 @@ class PoiDensityPlugin:
             sys.path.append(VENDOR)
             self.provider = Provider()
             QgsApplication.processingRegistry().addProvider(self.provider)
+            # The bundled models find their steps, and so their outputs, only once it is registered.
+            self.provider.refreshAlgorithms()
 
     def initGui(self) -> None:
         self.initProcessing()

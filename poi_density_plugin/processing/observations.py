@@ -80,6 +80,13 @@ def read_observations(
         needs_azimuth=needs_azimuth,
         needs_time=needs_time,
     )
+    is_imported = layer.field_named("north_ref_raw", "north_ref_") is not None
+    if is_imported and names.get("azimuth") == "azimuth" and options.north != "true":
+        message = tr(
+            "In imported photos, 'azimuth' is already from true north, so NORTH={} would correct "
+            "it twice. Leave NORTH as true, or use 'azimuth_raw'."
+        )
+        raise InputError(message.format(options.north))
     grid_north = None
     if options.north == "grid" or "north" in names:
         step = 1e-6 if layer.crs.isGeographic() else 0.1

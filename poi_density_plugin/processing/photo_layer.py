@@ -14,20 +14,26 @@ from ..core.job import Job
 from ..core.photos.record import FIELDS, Photo
 from .call import Call
 from .sinks import DateTimes, texts, write_layer
+from .styles.apply import Style
 from .styles.photos import photos_style
 from .transform import wgs84
 
 
 def write_photos(
-    call: Call, photos: Sequence[Photo], job: Job, fields: Mapping[str, type] = FIELDS
+    call: Call,
+    photos: Sequence[Photo],
+    job: Job,
+    fields: Mapping[str, type] = FIELDS,
+    style: Style = photos_style,
 ) -> None:
     """Write OUTPUT, with a field for each of these attributes of the records."""
     columns = {
         name: _column(list(map(attrgetter(name), photos)), kind) for name, kind in fields.items()
     }
     positions = np.array([(photo.longitude, photo.latitude) for photo in photos]).reshape(-1, 2)
-    points = shapely.points(positions)
-    write_layer(call, "OUTPUT", columns, points, "Point", wgs84(), style=photos_style, job=job)
+    points = shapely.points(np.nan_to_num(positions))
+    points[np.isnan(positions[:, 0])] = None
+    write_layer(call, "OUTPUT", columns, points, "Point", wgs84(), style=style, job=job)
 
 
 def _column(values: list[Any], kind: type) -> Any:

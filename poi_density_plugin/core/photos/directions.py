@@ -10,6 +10,7 @@ import numpy as np
 from ..job import DEFAULT_JOB, Job
 from ..reading.columns import as_column, factorize
 from ..reading.dates import unix_seconds
+from ..reading.declination import declination
 from ..reading.placeholders import constant_rows
 from ..reading.rejections import count_of
 from .record import Photo
@@ -63,8 +64,6 @@ def _placeholders(photos: Sequence[Photo]) -> list[bool]:
 
 def _correct(photos: list[Photo], fixed: float | None, job: Job) -> None:
     if fixed is None:
-        from ..reading.declination import declination
-
         columns = [(photo.longitude, photo.latitude, unix_seconds(photo.taken)) for photo in photos]
         longitude, latitude, time = np.array(columns).T
         angles = declination(longitude, latitude, time, job).tolist()

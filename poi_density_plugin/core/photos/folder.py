@@ -89,13 +89,21 @@ def _find_photos(folder: str, recursive: bool, job: Job) -> tuple[list[str], lis
             name = entry.name.lower()
             if name.startswith("."):
                 continue
-            if _is_folder(entry):
+            if not _is_text(name) and (_is_folder(entry) or name.endswith(EXTENSIONS)):
+                shown = os.fsencode(entry.path).decode(errors="replace")
+                rejected.append((shown, "name is not valid Unicode: rename it"))
+            elif _is_folder(entry):
                 pending += [entry.path] if recursive else []
             elif name.endswith(EXTENSIONS):
                 paths.append(entry.path)
             elif name.endswith(OTHER_PICTURES):
                 rejected.append((entry.path, "not a JPEG, HEIC or TIFF file"))
     return sorted(paths), rejected
+
+
+def _is_text(name: str) -> bool:
+    """Python stands surrogates in for bytes that it cannot decode, and no layer can hold them."""
+    return name.isascii() or not any("\ud800" <= char <= "\udfff" for char in name)
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:

@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import Booleans, Floats, Objects
 from ..errors import InputError
 from ..job import Job
-from .columns import factorize, is_numeric, parse_number, tidy
+from .columns import factorize, is_numeric, parse_number, tidy, watched
 from .rejections import Rejections, count_of
 
 #: A full turn in each unit. The mil is NATO's.
@@ -84,7 +84,7 @@ def read_azimuths(
         values, bare = column.astype(float), np.ones(len(column), bool)
     else:
         codes, distinct = factorize(column)
-        parsed = np.array([parse_azimuth(value) for value in distinct], float).reshape(-1, 2)
+        parsed = np.array([parse_azimuth(value) for value in watched(distinct, job)], float)
         values, bare = parsed[codes, 0], (parsed[:, 1] == 0)[codes]
     rejections.add(np.isnan(values), "azimuth missing")
     rejections.add(np.isinf(values), "azimuth unreadable")

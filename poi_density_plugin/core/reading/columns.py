@@ -5,12 +5,13 @@ from __future__ import annotations
 import math
 import numbers
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from typing import Any, Callable
 
 import numpy as np
 
 from ..arrays import Booleans, Floats, Integers, Objects
+from ..job import SERIAL_JOB, Job
 
 #: What spreadsheets, R, pandas and people write in a cell that has no value, in lower case.
 BLANKS = frozenset(
@@ -22,6 +23,8 @@ _PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?")
 _GROUPED = re.compile(r"[+-]?\d{1,3}(?:([ ,.'])\d{3})+(?!\1)(?:[.,]\d+|(?<=[ ']\d{3}))")
 #: No number is longer, and the limit keeps pattern matching quick on a field of prose.
 LONGEST_VALUE = 80
+#: Values parsed between looks at the cancel button.
+BATCH = 20_000
 
 
 def as_column(values: Any) -> Objects:
@@ -66,6 +69,12 @@ def _factorize_numbers(column: Objects) -> tuple[Integers, list[Any]]:
     return codes, distinct.tolist()
 
 
+def watched(values: list[Any], job: Job) -> Iterator[Any]:
+    """The values one by one, with progress and a look at the cancel button now and then."""
+    for first in job.steps(range(0, len(values), BATCH)):
+        yield from values[first : first + BATCH]
+
+
 def tidy(value: Any) -> str:
     """A value as short lower-case text with plain spaces and signs; empty where it is blank."""
     text = " ".join(str(value).lower().replace("−", "-").split())
@@ -80,7 +89,10 @@ def parse_number(value: Any) -> float:
     >>> [parse_number(cell) for cell in ("12,5", "1.234,5", "4500/100", "n/a", "tall")]
     [12.5, 1234.5, 45.0, nan, inf]
     """
-    if not isinstance(value, (str, bool)) and isinstance(value, numbers.Real):
+    if isinstance(value, str):
+        if len(value) <= LONGEST_VALUE and _PLAIN.fullmatch(value):
+            return float(value.replace(",", "."))
+    elif isinstance(value, numbers.Real) and not isinstance(value, bool):
         return float(value)
     text = tidy(value)
     if not text:
@@ -101,12 +113,14 @@ def _decimal(text: str) -> float:
     return float(text.replace(",", "."))
 
 
-def read_numbers(column: Objects, parse: Callable[[Any], float] = parse_number) -> Floats:
+def read_numbers(
+    column: Objects, parse: Callable[[Any], float] = parse_number, job: Job = SERIAL_JOB
+) -> Floats:
     """A column as floats. A numeric one is not copied, so do not write to the result."""
     if is_numeric(column):
         return column.astype(float, copy=False)
     codes, distinct = factorize(column)
-    return np.fromiter(map(parse, distinct), float, len(distinct))[codes]
+    return np.fromiter(map(parse, watched(distinct, job)), float, len(distinct))[codes]
 
 
 def name_of(value: Any) -> str | None:

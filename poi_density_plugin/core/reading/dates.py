@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 import re
+from contextlib import suppress
 from datetime import date, datetime, timedelta, timezone
 from typing import Any
 
@@ -15,15 +16,13 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import InputError
 from ..job import DEFAULT_JOB, Job
-from .columns import as_column, factorize, is_numeric, parse_number, tidy
+from .columns import as_column, factorize, is_numeric, parse_number, tidy, watched
 
-EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
+EPOCH, UTC_EPOCH = datetime(1970, 1, 1), datetime(1970, 1, 1, tzinfo=timezone.utc)
 #: The years 1000 to 3000 in Unix seconds. Anything outside is a slip or a code.
 EARLIEST, LATEST = -30_610_224_000, 32_503_680_000
 #: Two-digit years from here on belong to the 1900s, as in POSIX.
 PIVOT_YEAR = 69
-#: Distinct values parsed between looks at the cancel button.
-BATCH = 20_000
 
 _MONTH_NAMES = (
     "january february march april may june july august september october november december"
@@ -50,6 +49,7 @@ _FORMS = [
         rf"{_WEEKDAY}(?P<month>[a-z]+)\.? {_DAY},? {_YEAR}",
     )
 ]
+_USUAL = re.compile(r"[12]\d{3}[-:/]\d\d[-:/]\d\d[ T]\d\d:\d\d:\d\d(\.\d{3})?(Z|[+-]\d\d:[0-5]\d)?")
 _EITHER_ORDER = re.compile(rf"{_DAY}[-/](?P<month>\d\d?)[-/]{_YEAR}{_CLOCK}")
 
 
@@ -65,6 +65,10 @@ def parse_datetime(value: Any, day_first: bool | None = None) -> datetime | None
         return value
     if isinstance(value, date):
         return datetime(value.year, value.month, value.day)
+    if isinstance(value, str) and _USUAL.fullmatch(value):  # five times faster than the rest
+        with suppress(ValueError):
+            rest = value[8:].replace("Z", "+00:00")
+            return datetime.fromisoformat(f"{value[:4]}-{value[5:7]}-{rest}")
     text = tidy(value)
     for form in _FORMS:
         if match := form.fullmatch(text):
@@ -100,9 +104,7 @@ def unix_seconds(moment: datetime | None) -> float:
     """Seconds since 1970 began in UTC, or NaN for None."""
     if moment is None:
         return math.nan
-    return (
-        (moment if moment.tzinfo else moment.replace(tzinfo=timezone.utc)) - EPOCH
-    ).total_seconds()
+    return (moment - (UTC_EPOCH if moment.tzinfo else EPOCH)).total_seconds()
 
 
 def read_times(values: Any, field: str = "the time field", job: Job = DEFAULT_JOB) -> Floats:
@@ -116,15 +118,17 @@ def read_times(values: Any, field: str = "the time field", job: Job = DEFAULT_JO
         return _from_numbers(column.astype(float))
     codes, distinct = factorize(column)
     seconds, numbers = np.full((2, len(distinct)), np.nan)
-    undecided = []
-    for first in job.steps(range(0, len(distinct), BATCH)):
-        for index, value in enumerate(distinct[first : first + BATCH], first):
-            if moment := parse_datetime(value):
-                seconds[index] = unix_seconds(moment)
-            elif _EITHER_ORDER.fullmatch(tidy(value)):
-                undecided.append(index)
-            else:
-                numbers[index] = parse_number(value)
+    undecided, zones = [], set()
+    for index, value in enumerate(watched(distinct, job)):
+        if moment := parse_datetime(value):
+            seconds[index] = unix_seconds(moment)
+            zones.add(moment.tzinfo is None)
+        elif _EITHER_ORDER.fullmatch(tidy(value)):
+            undecided.append(index)
+        else:
+            numbers[index] = parse_number(value)
+    if len(zones) > 1:
+        job.log(f"Only some times in {field} name a time zone. The others were read as UTC.")
     seconds = np.where(np.isnan(seconds), _from_numbers(numbers), seconds)
     seconds[undecided] = _settle_order([distinct[index] for index in undecided], field, job)
     return seconds[codes]
@@ -151,9 +155,7 @@ def _from_numbers(numbers: Floats) -> Floats:
 
 def _settle_order(texts: list[str], field: str, job: Job) -> Floats:
     day_first, month_first = np.empty((2, len(texts)))
-    for index, text in enumerate(texts):
-        if index % BATCH == 0:
-            job.check()
+    for index, text in enumerate(watched(texts, job.part(1, 1))):
         day_first[index] = unix_seconds(parse_datetime(text, day_first=True))
         month_first[index] = unix_seconds(parse_datetime(text, day_first=False))
     days, months = np.isfinite(day_first), np.isfinite(month_first)

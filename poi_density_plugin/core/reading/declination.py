@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from datetime import datetime
-from functools import cache
+from functools import cache, lru_cache
+from typing import Any
 
 import numpy as np
-from scipy import ndimage
 
-from ..arrays import Floats
+from ..arrays import Floats, Objects
 from ..job import DEFAULT_JOB, Job
 from ..packages import require
 from .dates import unix_seconds
@@ -17,9 +17,13 @@ from .rejections import count_of
 #: The model's epochs. Its field changes linearly from each to the next.
 YEARS = range(1900, 2031, 5)
 EPOCHS = np.array([unix_seconds(datetime(year, 1, 1)) for year in YEARS])
-#: Degrees between the nodes at which the model is evaluated. Its shortest wave is 27° long, so a
-#: cubic spline through them is within 0.02° of it except next to the magnetic poles.
-SPACING = 5.0
+#: The model is evaluated at nodes this many degrees apart. Its shortest wave is 27° long, so they
+#: determine it, and Fourier interpolation fills in a grid with `STEP` degrees between nodes.
+SPACING = 10.0
+#: Linear interpolation on that grid is within 0.02° of the model except at the magnetic poles.
+STEP = 0.5
+FIRST_LATITUDE = SPACING / 2 - 90
+NODES = round(360 / STEP)
 #: The last trend is carried on for this many seconds (ten years) past the model's end.
 EXTRAPOLATION = 10 * 365.25 * 86400
 #: Rows between looks at the cancel button.
@@ -27,21 +31,27 @@ BATCH = 200_000
 
 
 @cache
-def _splines() -> Floats:
-    """The horizontal field at sea level, shape (epoch, east and north, latitude, longitude).
+def _spectra() -> Objects:
+    """Each epoch's 2-D Fourier transform of the field at sea level, as north + i east.
 
     Latitude runs on over the pole and down the far side, where east and north are reversed, which
     makes both axes periodic and leaves no edge.
     """
     igrf = require("ppigrf", "Correcting magnetic bearings").igrf
-    longitude, latitude = np.arange(0, 360, SPACING), np.arange(SPACING / 2 - 90, 90, SPACING)
-    dates = [datetime(year, 1, 1) for year in YEARS]
-    near = np.stack(igrf(longitude, latitude[:, None], 0.0, dates)[:2], axis=1)
-    far = -np.roll(near[:, :, ::-1], len(longitude) // 2, axis=3)
-    field = np.concatenate([near, far], axis=2)
-    for axis in (2, 3):
-        field = ndimage.spline_filter1d(field, axis=axis, mode="grid-wrap")
-    return field
+    longitude, latitude = np.arange(0, 360, SPACING), np.arange(FIRST_LATITUDE, 90, SPACING)
+    east, north, _ = igrf(longitude, latitude[:, None], 0.0, [datetime(y, 1, 1) for y in YEARS])
+    near = north + 1j * east
+    far = -np.roll(near[:, ::-1], len(longitude) // 2, axis=2)
+    return np.fft.fft2(np.concatenate([near, far], axis=1), norm="forward")
+
+
+@lru_cache(maxsize=8)  # 4 MB each
+def _grid(epoch: int) -> Objects:
+    """The field at every `STEP`, with latitude as the first axis."""
+    spectrum = _spectra()[epoch]
+    waves = np.fft.fftfreq(len(spectrum), 1 / len(spectrum))
+    basis = np.exp(2j * np.pi * np.outer(np.arange(NODES) / NODES, waves))
+    return (basis @ spectrum @ basis.T).astype(np.complex64)
 
 
 def declination(
@@ -65,19 +75,22 @@ def declination(
         when = np.clip(time[rows], EPOCHS[0], EPOCHS[-1] + EXTRAPOLATION)
         epoch = np.minimum(np.searchsorted(EPOCHS, when, "right"), len(EPOCHS) - 1) - 1
         share = (when - EPOCHS[epoch]) / np.diff(EPOCHS)[epoch]
-        nodes = np.array([latitude[rows] + 90 - SPACING / 2, longitude[rows] % 360]) / SPACING
+        nodes = np.array([latitude[rows] - FIRST_LATITUDE, longitude[rows]]) / STEP
         for index in np.flatnonzero(np.bincount(epoch)).tolist():
             here = epoch == index
-            before, after = (_field(at, nodes[:, here]) for at in (index, index + 1))
-            east, north = before + share[here] * (after - before)
-            result[rows[here]] = np.degrees(np.arctan2(east, north))
+            before, after = _interpolate([_grid(index), _grid(index + 1)], nodes[:, here])
+            result[rows[here]] = np.angle(before + share[here] * (after - before), deg=True)
     return result
 
 
-def _field(epoch: int, nodes: Floats) -> Floats:
-    return np.array(
-        [
-            ndimage.map_coordinates(component, nodes, mode="grid-wrap", prefilter=False)
-            for component in _splines()[epoch]
-        ]
-    )
+def _interpolate(grids: list[Objects], nodes: Floats) -> list[Any]:
+    """Bilinear values of periodic grids at fractional rows and columns."""
+    low = np.floor(nodes).astype(np.intp)
+    up, right = (nodes - low).astype(np.float32)
+    (south, west), (north, east) = low % NODES, (low + 1) % NODES
+    corners = [
+        (row * NODES + column, row_share * column_share)
+        for row, row_share in ((south, 1 - up), (north, up))
+        for column, column_share in ((west, 1 - right), (east, right))
+    ]
+    return [sum(grid.take(cell) * share for cell, share in corners) for grid in grids]

@@ -12,7 +12,7 @@ import numpy as np
 from ..arrays import Booleans, Floats, Objects
 from ..errors import InputError
 from ..job import Job
-from .columns import example, factorize, is_numeric, parse_number, read_numbers, tidy
+from .columns import example, factorize, is_numeric, parse_number, read_numbers, tidy, watched
 from .rejections import count_of
 
 _DEGREES = {"°": 1.0, "º": 1.0, "deg": 1.0, "degrees": 1.0}
@@ -44,7 +44,7 @@ def parse_measure(value: Any, units: dict[str, float]) -> float:
 
 
 def read_amounts(
-    column: Objects, field: str, parse: Callable[[Any], float] = parse_number
+    column: Objects, field: str, job: Job, parse: Callable[[Any], float] = parse_number
 ) -> Floats:
     """Numbers that may run into thousands, where ``1,200`` is read as the other rows show."""
     if is_numeric(column):
@@ -59,14 +59,17 @@ def read_amounts(
                 "Write the numbers without thousands separators, or with a decimal point."
             )
         cells = [cell.replace(",", "") if cell in doubtful else cell for cell in cells]
-    return np.fromiter(map(parse, cells), float, len(cells))[codes]
+    return np.fromiter(map(parse, watched(cells, job)), float, len(cells))[codes]
 
 
 def read_measure(name: str, column: Objects, field: str, kept: Booleans, job: Job) -> Floats:
     """Degrees or metres, NaN where unknown. Devices write 0 or -1 for that."""
     largest, units = MEASURES[name]
     parse = partial(parse_measure, units=units)
-    values = read_amounts(column, field, parse) if largest > 1000 else read_numbers(column, parse)
+    if units is _METRES:
+        values = read_amounts(column, field, job, parse)
+    else:
+        values = read_numbers(column, parse, job)
     unusable = (values <= 0) | (values > largest)
     if not unusable.any():
         return values

@@ -8,8 +8,10 @@ import numpy as np
 
 from ..arrays import Booleans, Floats, Integers, Objects
 from ..errors import InputError
+from ..geodesy import wrap_degrees
 from ..job import Job
 from .columns import factorize, tidy
+from .declination import declination
 from .rejections import Rejections, count_of
 
 NORTHS = ("true", "magnetic", "grid")
@@ -21,6 +23,8 @@ _SPELLINGS = {
 }
 #: Smaller positive "Unix seconds" (before 1971) are day numbers, years or a stopwatch's seconds.
 SMALLEST_TIMESTAMP = 365 * 86400
+#: Degrees between grid and true north that are only rounding.
+NO_CONVERGENCE = 1e-4
 
 
 def parse_north(value: Any, default: int) -> int:
@@ -60,11 +64,24 @@ def magnetic_correction(
             "Unix seconds. Choose a time field that holds dates, or give a fixed declination."
         )
     rejections.add(magnetic & np.isnan(time), "magnetic bearing without a date or a declination")
-    from .declination import declination  # it loads scipy.ndimage, which most runs do not need
-
     angles = declination(longitude[magnetic], latitude[magnetic], time[magnetic], job)
     job.log(
         f"Corrected {count_of(len(dated), 'magnetic bearing')} to true north with IGRF-14: "
         f"declination {np.nanmin(angles):+.2f}° to {np.nanmax(angles):+.2f}°."
     )
     return angles
+
+
+def report_grid(angles: Floats, job: Job) -> None:
+    """Say by how many degrees the grid bearings were turned."""
+    angles = wrap_degrees(angles)
+    if (np.abs(angles) > NO_CONVERGENCE).any():
+        job.log(
+            f"Corrected {count_of(len(angles), 'grid bearing')} to true north by "
+            f"{angles.min():+.2f}° to {angles.max():+.2f}°."
+        )
+    else:
+        job.warn(
+            "Grid north is true north in this layer's CRS, so no bearing was corrected. If they "
+            "follow another grid, such as a map's UTM zone, reproject the layer to that CRS first."
+        )

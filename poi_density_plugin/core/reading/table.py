@@ -104,11 +104,11 @@ def read_table(
         # Where no direction is needed, a row with a bad one only loses the direction.
         doubts = rejections if options.needs_azimuth else Rejections(count)
         doubts.add(~rejections.kept, "row left out")
-        azimuth = _read_directions(table, options, user, doubts, job)
+        azimuth = _read_directions(table, options, user, doubts, job.part(0.5, 0.6))
         _turn_to_true_north(azimuth, table, options, time, doubts, job.part(0.6, 0.8))
         if doubts is not rejections and not doubts.kept.all():
             job.log(f"Rows without a direction: {doubts.summary()}.")
-    weight = _read_weights(table, rejections)
+    weight = _read_weights(table, rejections, job.part(0.8, 0.85))
     _report(table, rejections, job)
 
     longitude = table.longitude
@@ -117,11 +117,10 @@ def read_table(
         beyond = rejections.kept & (np.abs(longitude) > 180)
         longitude[beyond] = wrap_degrees(longitude[beyond])
     measures: dict[str, Any] = {
-        name: read_measure(name, column, table.describe(name), rejections.kept, job)
+        name: read_measure(name, column, table.describe(name), rejections.kept, job.part(0.9, 0.9))
         for name in MEASURES
         if (column := getattr(table, name)) is not None
     }
-    job.report(0.9)
     if table.tags is not None:
         from .tags import parse_tags  # it loads scipy.sparse, which most runs do not need
 
@@ -232,16 +231,16 @@ def _turn_to_true_north(
             raise InputError("Grid bearings need a layer in the projected CRS of their grid.")
         rejections.add(grid & ~np.isfinite(table.grid_north), "grid north is undefined here")
         azimuth[grid] += table.grid_north[grid]
-        job.log(f"Corrected {count_of(np.count_nonzero(grid), 'grid bearing')} to true north.")
+        north.report_grid(table.grid_north[grid & rejections.kept], job)
     azimuth[~rejections.kept] = math.nan
     outside = (azimuth < 0) | (azimuth >= 360)
     azimuth[outside] = azimuth[outside] % 360 % 360  # a hair below 0 first rounds up to 360
 
 
-def _read_weights(table: Table, rejections: Rejections) -> Floats:
+def _read_weights(table: Table, rejections: Rejections, job: Job) -> Floats:
     if table.weight is None:
         return np.ones(len(table.longitude))
-    weight = read_amounts(table.weight, table.describe("weight"))
+    weight = read_amounts(table.weight, table.describe("weight"), job)
     rejections.add(np.isnan(weight), "weight missing")
     rejections.add(weight < 0, "weight negative")
     rejections.add(np.isinf(weight), "weight unreadable")
