@@ -40,7 +40,7 @@ class Method:
 
 
 METHODS = {
-    "adaptive": Method("adaptive:locate", "density footprint uncertainty probability", _PAPER),
+    "adaptive": Method("adaptive.run:locate", "density footprint uncertainty probability", _PAPER),
     "sightline-density": Method("sightline_density:locate", "density footprint", _PAPER),
     "geo-relevance": Method("geo_relevance:locate", "density footprint", _GRID),
     "average": Method("average:locate", needs_azimuth=False),

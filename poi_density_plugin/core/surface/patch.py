@@ -22,6 +22,8 @@ class Grid:
     south: float
     columns: int
     rows: int
+    #: Radians anticlockwise by which the grid's axes are turned about the frame's origin.
+    turn: float = 0.0
 
     def centres(self) -> tuple[Floats, Floats]:
         """The easting of each column's centre and the northing of each row's."""
@@ -32,9 +34,9 @@ class Grid:
 
     def position(self, column: Any, row: Any) -> tuple[Floats, Floats]:
         """Longitude and latitude at fractional indices; whole numbers are cell centres."""
-        return self.frame.unproject(
-            self.west + (column + 0.5) * self.cell, self.south + (row + 0.5) * self.cell
-        )
+        x, y = self.west + (column + 0.5) * self.cell, self.south + (row + 0.5) * self.cell
+        cosine, sine = np.cos(self.turn), np.sin(self.turn)
+        return self.frame.unproject(x * cosine - y * sine, x * sine + y * cosine)
 
 
 @dataclass(frozen=True)

@@ -24,20 +24,29 @@ class Grids:
 
     def __init__(self, grids: Sequence[Grid]) -> None:
         table = [
-            (g.frame.longitude, g.frame.latitude, g.cell, g.west, g.south, g.columns, g.rows)
+            (
+                g.frame.longitude,
+                g.frame.latitude,
+                g.cell,
+                g.west,
+                g.south,
+                g.turn,
+                g.columns,
+                g.rows,
+            )
             for g in grids
         ]
         self._table = np.array(table, float).T[:, :, None]
-        self.cell, self.columns, self.rows = self._table[[2, 5, 6]]
+        self.cell, self.columns, self.rows = self._table[[2, 6, 7]]
 
     def position(
         self, column: Floats, row: Floats, which: np.ndarray | slice = slice(None)
     ) -> tuple[Floats, Floats]:
         """`Grid.position` for indices of shape (grids, points), with longitudes within ±180."""
-        longitude, latitude, cell, west, south = self._table[:5, which]
-        longitude, latitude = Grid(Frame(longitude, latitude), cell, west, south, 0, 0).position(
-            column, row
-        )
+        longitude, latitude, cell, west, south, turn = self._table[:6, which]
+        longitude, latitude = Grid(
+            Frame(longitude, latitude), cell, west, south, 0, 0, turn
+        ).position(column, row)
         return wrap_degrees(longitude), latitude
 
     def rims(self) -> tuple[Floats, Floats]:

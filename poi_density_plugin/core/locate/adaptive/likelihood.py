@@ -1,0 +1,64 @@
+"""How well one bearing fits a subject at one place: the model that everything else builds on.
+
+Arguments broadcast against one another. Lengths may be in any one unit; angles are radians.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...arrays import Floats
+
+
+class Regime(NamedTuple):
+    """One way in which bearings err."""
+
+    #: σθ: the scale of the error of compass and framing.
+    spread: Any
+    #: The subject's size and the positions' error together, as a share of the viewing distance.
+    blur: Any
+    #: The share of bearings that point anywhere.
+    stray: Any
+    #: Whether the error's tails are light (like Student's t with 7 degrees) or heavy (with 3).
+    light: Any
+    #: The scale of the error in the logarithm of a stated range.
+    range_spread: Any
+
+
+def miss(east: Floats, north: Floats, sine: Floats, cosine: Floats) -> tuple[Floats, Floats]:
+    """1 - cos(residual), and the squared distance, for a subject at this offset from the camera.
+
+    `sine` and `cosine` are the bearing's. The chord form keeps small angles in single precision.
+    """
+    squared = east * east + north * north + 1e-12
+    inverse = 1 / np.sqrt(squared)
+    across, along = east * inverse - sine, north * inverse - cosine
+    return 0.5 * (across * across + along * along), squared
+
+
+def aimed_ratio(versine: Floats, variance: Floats, light: Any = False) -> Floats:
+    """The density of a bearing that is aimed at the subject, over that of a stray one.
+
+    It is Jones and Pewsey's distribution, (1 + a (1 - cos δ))^-n with n = 2, or 4 if `light`.
+    `versine` is 1 - cos δ, and `variance` is σθ² + (blur / distance)², the squared scale.
+    """
+    a = np.where(light, 2 / 7, 2 / 3).astype(variance.dtype) / variance
+    base = a * versine
+    base += 1
+    base *= base
+    one, two = a + 1, a + a + 1
+    ratio = np.sqrt(two)
+    ratio *= two
+    ratio /= one * base
+    if np.any(light):
+        ratio *= np.where(light, two * two / ((2.5 * one * one - 1.5 * two) * base), np.float32(1))
+    return ratio
+
+
+def range_density(log_ratio: Floats, spread: Any) -> Floats:
+    """The density of ln(stated range / distance): Student's t with 3 degrees of freedom."""
+    base = 1 + log_ratio * log_ratio / (3 * spread * spread)
+    return 2 / (math.pi * math.sqrt(3)) / (spread * base * base)

@@ -1,0 +1,95 @@
+"""From one group's posterior to its region of uncertainty, its density and its footprint."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+
+from ...arrays import Floats
+from ...errors import LimitError
+from ...geodesy import Frame
+from ...rounding import round_up
+from ...surface.contours import contour
+from ...surface.patch import Grid
+from .fit import CONFIDENCE
+
+#: The density's grid has about this many cells across, and covers this much of the probability.
+CELLS, COVERED = 96, 0.985
+#: The most cells across one group's density that CELL_SIZE may ask for.
+MAX_CELLS = 4000
+#: The subject is drawn as a bell that falls to half at its radius, this many deviations out.
+HALF_HEIGHT = math.sqrt(2 * math.log(2))
+
+
+@dataclass(frozen=True)
+class Posterior:
+    """Where one subject's centre is, in metres along axes turned by `turn` within `frame`."""
+
+    frame: Frame
+    turn: float
+    #: Shape (2, cells + 1): the mesh's lines along x and y.
+    edges: Floats
+    mass: Floats
+    #: The subject's own radius.
+    radius: float
+
+    def position(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+        """Longitude and latitude."""
+        return Grid(self.frame, 1, -0.5, -0.5, 0, 0, self.turn).position(x, y)
+
+    def _densest(self, share: float) -> tuple[Floats, float]:
+        """Each cell's log density, and the level above which lies `share` of the probability."""
+        widths = np.diff(self.edges)
+        density = np.log(self.mass / np.outer(widths[1], widths[0]))
+        order = np.argsort(-density, axis=None)
+        mass = self.mass.ravel()[order]
+        return density, float(np.interp(share, np.cumsum(mass) - mass / 2, density.ravel()[order]))
+
+    def region(self) -> shapely.MultiPolygon:
+        """The smallest area that holds the centre with 95% probability, in degrees."""
+        density, level = self._densest(CONFIDENCE)
+        knots = np.column_stack(
+            [self.edges[:, 0], (self.edges[:, 1:] + self.edges[:, :-1]) / 2, self.edges[:, -1]]
+        )
+        index = np.r_[-0.5, np.arange(len(density)), len(density) - 0.5]
+        return shapely.transform(
+            contour(density, min(level, density.max() - 0.5)),
+            lambda at: np.column_stack(self.position(*map(np.interp, at.T, (index, index), knots))),
+        )
+
+    def grid(self, cell: float | None) -> Grid:
+        """Square cells over the likely places, with room for the subject itself."""
+        density, level = self._densest(COVERED)
+        likely = density >= min(level, density.max())
+        spans = [np.flatnonzero(likely.any(axis=axis))[[0, -1]] + [0, 1] for axis in (0, 1)]
+        low, high = np.array([edges[span] for edges, span in zip(self.edges, spans)]).T
+        margin = 3.2 * self.radius / HALF_HEIGHT + 0.15 * (high - low)
+        low, size = low - margin, high - low + 2 * margin
+        if cell is None:
+            cell = max(math.sqrt(size.prod()) / CELLS, size.max() / (4 * CELLS))
+        elif size.max() / cell > MAX_CELLS:
+            raise LimitError(
+                f"A density {size.max():,.0f} m across needs too many cells of {cell:g} m. Leave "
+                f"CELL_SIZE unset, or try {round_up(size.max() / MAX_CELLS):g} m."
+            )
+        columns, rows = (np.ceil(size / cell).astype(int) + 2).tolist()
+        return Grid(self.frame, cell, *(low - cell).tolist(), columns, rows, self.turn)  # type: ignore[call-arg]
+
+    def density(self, grid: Grid) -> Floats:
+        """How likely each cell is to belong to the subject, scaled to a peak of 1."""
+        centres, widths = (self.edges[:, 1:] + self.edges[:, :-1]) / 2, np.diff(self.edges)
+        spread = np.sqrt((self.radius / HALF_HEIGHT) ** 2 + (widths**2 + grid.cell**2) / 4)
+        along_x, along_y = (
+            np.exp(-0.5 * np.minimum(((at[:, None] - centre) / sigma) ** 2, 100)) / sigma
+            for at, centre, sigma in zip(grid.centres(), centres, spread)
+        )
+        values = along_y @ self.mass @ along_x.T
+        return (values / values.max()).astype(np.float32)
+
+    def footprint(self, grid: Grid, threshold: float) -> shapely.MultiPolygon:
+        """Where the density reaches `threshold`, in degrees."""
+        cells = contour(self.density(grid), min(threshold, 0.999))
+        return shapely.transform(cells, lambda at: np.column_stack(grid.position(*at.T)))
