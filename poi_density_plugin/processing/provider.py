@@ -5,11 +5,13 @@ from __future__ import annotations
 from qgis.core import QgsProcessingModelAlgorithm, QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
+from .algorithms.download_photos import DownloadPhotos
 from .algorithms.import_photos import ImportPhotos
 from .algorithms.locate import Locate
 from .resources import ICON, RESOURCES
 
 ALGORITHMS = [
+    DownloadPhotos,
     ImportPhotos,
     Locate,
 ]

@@ -1,0 +1,1 @@
+"""Photos from online collections: one module for each source, and what they share."""

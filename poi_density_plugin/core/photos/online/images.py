@@ -1,0 +1,76 @@
+"""Images into a folder, each fetched once and named by us."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from uuid import uuid4
+
+from ...errors import OutputError
+from ...job import Job
+from ...reading.rejections import count_of
+from .client import RefusedError, Reply
+from .source import OnlinePhoto, Source
+
+#: How each kind of file begins. Its content gives a file its extension, never its address.
+SIGNATURES = {".jpg": rb"\xff\xd8\xff", ".png": rb"\x89PNG\r\n\x1a\n", ".webp": rb"RIFF....WEBP"}
+
+
+def prepare_folder(folder: Path) -> Path:
+    """The folder's absolute path, once it exists."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise OutputError(f"The folder {folder} cannot be made: {error.strerror}.") from error
+    return folder.absolute()
+
+
+def find_images(photos: Sequence[OnlinePhoto], folder: Path) -> list[OnlinePhoto]:
+    """Set the `path` of the photos whose images are in `folder`, and return the others."""
+    saved = {path.stem: path for path in folder.iterdir() if path.suffix in SIGNATURES}
+    for photo in photos:
+        if photo.photo_id in saved:
+            photo.path = str(saved[photo.photo_id])
+    return [photo for photo in photos if photo.path is None]
+
+
+def fetch_images(photos: Sequence[OnlinePhoto], folder: Path, source: Source, job: Job) -> None:
+    """Save each photo's image and set its `path`. One that is refused does not stop the rest."""
+    refusals: Counter[str] = Counter()
+    try:
+        for photo in job.steps(photos):
+            try:
+                suffix, content = _fetch(photo.image_url, source)
+            except RefusedError as refusal:
+                refusals[str(refusal)] += 1
+            else:
+                photo.path = str(_save(content, folder / (photo.photo_id + suffix)))
+    finally:
+        for why, count in refusals.items():
+            source.gaps.append(f"No image for {count_of(count, 'photo')}: {why}")
+
+
+def _fetch(url: str | None, source: Source) -> tuple[str, bytes]:
+    if url is None or not source.serves(url):
+        raise RefusedError(f"{source.label} gave no address for it on its own image hosts.")
+    return source.client.fetch(url, _recognise)
+
+
+def _recognise(reply: Reply) -> tuple[str, bytes]:
+    for suffix, signature in SIGNATURES.items():
+        if re.match(signature, reply.body, re.DOTALL):
+            return suffix, reply.body
+    raise RefusedError("What came is not a JPEG, PNG or WebP image.")
+
+
+def _save(content: bytes, path: Path) -> Path:
+    """Write under another name first, so that a later run never takes half a file for whole."""
+    unfinished = path.with_suffix(f".{uuid4().hex}.part")
+    try:
+        unfinished.write_bytes(content)
+        return unfinished.replace(path)
+    except OSError as error:
+        unfinished.unlink(missing_ok=True)
+        raise OutputError(f"{path} cannot be written: {error.strerror}.") from error

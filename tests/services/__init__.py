@@ -1,0 +1,1 @@
+"""Simulated Wikimedia Commons and Flickr, served on the loopback interface."""
