@@ -155,7 +155,10 @@ def heic(packet=None, size=(60, 40), quarter_turns=0, **tags):
     def box(kind, *parts):
         return struct.pack(">I4s", 8 + sum(map(len, parts)), kind) + b"".join(parts)
 
-    items = [(b"hvc1\0", bytes(32)), (b"Exif\0", b"\0\0\0\6Exif\0\0" + tiff(**tags))]
+    items = [
+        (b"hvc1\0", bytes(32)),
+        (b"Exif\0", b"\0\0\0\6Exif\0\0" + tiff(**tags) if tags else b""),
+    ]
     if packet:
         items.append((b"mime\0application/rdf+xml\0", packet))
 

@@ -282,7 +282,11 @@ def test_geojson_with_a_bom_and_mixed_types(tmp_path):
     ]
     text = json.dumps({"type": "FeatureCollection", "features": features})
     (tmp_path / "points.geojson").write_text(text, "utf-8-sig")
-    assert check(str(tmp_path / "points.geojson")) == []
+    layer = QgsVectorLayer(str(tmp_path / "points.geojson"))
+    if records(layer)[0]["azimuth"] is None:  # as QGIS 3.22 reads a field of mixed types
+        refused(layer, 'Every value in field "azimuth" is empty')
+    else:
+        assert check(layer) == []
 
 
 def sheet(mark="."):

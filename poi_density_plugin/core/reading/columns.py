@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import numbers
 import re
+import unicodedata
 from collections.abc import Hashable, Iterator
 from typing import Any, Callable
 
@@ -152,6 +153,20 @@ def read_names(column: Objects) -> tuple[Integers, tuple[str | None, ...]]:
     ordered = sorted(set(names), key=_name_order)
     place = {name: index for index, name in enumerate(ordered)}
     return np.array([place[name] for name in names], np.intp)[codes], tuple(ordered)
+
+
+def lookalikes(names: tuple[str | None, ...]) -> tuple[str, str] | None:
+    """Two names that are probably one, typed twice.
+
+    >>> lookalikes(("Old mill", "Tower", "old  Mill"))
+    ('Old mill', 'old  Mill')
+    """
+    seen: dict[str, str] = {}
+    for name in filter(None, names):
+        key = " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+        if seen.setdefault(key, name) != name:
+            return seen[key], name
+    return None
 
 
 def read_people(column: Objects) -> Integers:

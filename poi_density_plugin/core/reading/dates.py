@@ -23,6 +23,8 @@ EPOCH, UTC_EPOCH = datetime(1970, 1, 1), datetime(1970, 1, 1, tzinfo=timezone.ut
 EARLIEST, LATEST = -30_610_224_000, 32_503_680_000
 #: Two-digit years from here on belong to the 1900s, as in POSIX.
 PIVOT_YEAR = 69
+#: The years 1970 to 2064 as spreadsheets count days.
+DAY_NUMBERS = (25_569, 60_000)
 
 _MONTH_NAMES = (
     "january february march april may june july august september october november december"
@@ -132,6 +134,20 @@ def read_times(values: Any, field: str = "the time field", job: Job = DEFAULT_JO
     seconds = np.where(np.isnan(seconds), _from_numbers(numbers), seconds)
     seconds[undecided] = _settle_order([distinct[index] for index in undecided], field, job)
     return seconds[codes]
+
+
+def report_period(seconds: Floats, field: str, job: Job) -> None:
+    """Show how the times were understood, so that a wrong century or unit is seen."""
+    known = seconds[~np.isnan(seconds)]
+    if not len(known):
+        return
+    first, last = (np.datetime64(int(end), "s") for end in (known.min(), known.max()))
+    job.log(f"The times in {field} run from {first} to {last} UTC.")
+    if DAY_NUMBERS[0] <= known.min() and known.max() <= DAY_NUMBERS[1]:
+        job.warn(
+            f"The numbers in {field} were read as seconds. If they are a spreadsheet's day "
+            "numbers, format the column as dates and save it again."
+        )
 
 
 def _from_numbers(numbers: Floats) -> Floats:

@@ -16,8 +16,16 @@ from ..job import DEFAULT_JOB, Job
 from ..observations import Observations
 from . import north
 from .azimuths import TURN, read_azimuths
-from .columns import as_column, example, read_names, read_numbers, read_people
-from .dates import read_times
+from .columns import (
+    as_column,
+    example,
+    is_numeric,
+    lookalikes,
+    read_names,
+    read_numbers,
+    read_people,
+)
+from .dates import read_times, report_period
 from .measures import MEASURES, read_amounts, read_measure
 from .placeholders import reject_placeholders
 from .positions import check_positions
@@ -95,7 +103,7 @@ def read_table(
     count = len(table.longitude)
     rows, rejections = np.arange(count), Rejections(count)
     check_positions(table.longitude, table.latitude, rejections)
-    group, group_names = _read_groups(table)
+    group, group_names = _read_groups(table, job)
     job.report(0.1)
     user = rows if table.user is None else read_people(table.user)
     time = _read_time(table, options, rejections, job.part(0.2, 0.5))
@@ -162,10 +170,15 @@ def _checked(table: Table, options: ReadOptions) -> Table:
     return replace(table, **columns)
 
 
-def _read_groups(table: Table) -> tuple[Integers, tuple[str | None, ...]]:
+def _read_groups(table: Table, job: Job) -> tuple[Integers, tuple[str | None, ...]]:
     if table.group is None:
         return np.zeros(len(table.longitude), np.intp), (None,)
     group, names = read_names(table.group)
+    if not is_numeric(table.group) and (twins := lookalikes(names)):
+        job.warn(
+            f'The groups "{twins[0]}" and "{twins[1]}" differ only in case, spacing or encoding. '
+            "They were kept apart; if they are one subject, spell them alike."
+        )
     # A spreadsheet's blank rows are not a group that failed.
     if names[-1] is None and np.isnan(table.longitude[group == len(names) - 1]).all():
         names = names[:-1]
@@ -188,6 +201,7 @@ def _read_time(
         rejections.add(np.isnan(time), "time missing")
         rejections.add(unreadable, "time unreadable")
     time[unreadable] = np.nan
+    report_period(time[rejections.kept], table.describe("time"), job)
     return time
 
 
@@ -258,6 +272,8 @@ def _report(table: Table, rejections: Rejections, job: Job) -> None:
                 " If this is a text file or a spreadsheet, check its X and Y fields, its "
                 "delimiter and its decimal separator."
             )
+        elif table.azimuth is not None and np.isnan(read_numbers(table.azimuth)).all():
+            hint = f" Every value in {table.describe('azimuth')} is empty."
         raise InputError(
             f"No usable rows: all {count:,} were rejected ({rejections.summary()}).{hint}"
         )

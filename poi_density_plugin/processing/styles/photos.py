@@ -6,12 +6,13 @@ from qgis.core import (
     QgsMarkerSymbol,
     QgsProperty,
     QgsRuleBasedRenderer,
+    QgsSimpleMarkerSymbolLayer,
     QgsSymbolLayer,
     QgsVectorLayer,
 )
 
 from ..resources import tr
-from .symbols import BLUE, INK, WHITE
+from .symbols import BLUE, WHITE
 
 #: The tip's picture fits a square of this many pixels.
 TIP_SIZE = 280
@@ -31,8 +32,10 @@ _UPRIGHT = (
     "'rotate(90deg)', 'scaleY(-1) rotate(90deg)', 'rotate(270deg)')"
     '[coalesce("{orientation}", 1) - 1]'
 )
+#: It cannot decode HEIC either, so those photos get the caption alone.
+_DISPLAY = r"""if(lower("path") ~ '\\.(jpe?g|jpe|png|tiff?)$', 'table-row', 'none')"""
 _TIP = (
-    f'<table width="{TIP_SIZE}"><tr>'
+    f'<table width="{TIP_SIZE}"><tr style="display: [% {_DISPLAY} %]">'
     f"""<td align="center" height="[% if("{{orientation}}" > 4, {TIP_SIZE}, 0) %]">"""
     f"""<img src="file:///[% regexp_replace({_ADDRESS}, '^/(?!/)', '') %]" width="{TIP_SIZE}" """
     f'style="-webkit-transform: [% {_UPRIGHT} %]"></td></tr>'
@@ -43,7 +46,7 @@ _TIP = (
 def photos_style(layer: QgsVectorLayer) -> None:
     """An arrow from each camera, or a hollow dot where a photo has no direction."""
     root = QgsRuleBasedRenderer.Rule(None)
-    hollow = {"color": WHITE, "outline_color": INK, "outline_width": "0.3", "size": "1.8"}
+    hollow = {"color": WHITE, "outline_color": BLUE, "outline_width": "0.3", "size": "1.8"}
     for symbol, rule, label in (
         (_arrow(), '"azimuth" IS NOT NULL', tr("with a direction")),
         (QgsMarkerSymbol.createSimple(hollow), '"azimuth" IS NULL', tr("without a direction")),
@@ -57,13 +60,20 @@ def photos_style(layer: QgsVectorLayer) -> None:
 
 
 def _arrow() -> QgsMarkerSymbol:
-    look = {"color": BLUE, "outline_color": WHITE, "outline_width": "0.25"}
-    symbol = QgsMarkerSymbol.createSimple(
-        {**look, "name": "arrow", "size": "4", "offset": "0,-2.4"}
-    )
-    symbol.symbolLayer(0).setDataDefinedProperty(
-        QgsSymbolLayer.Property.PropertyAngle, QgsProperty.fromField("azimuth")
-    )
-    dot = QgsMarkerSymbol.createSimple({**look, "color": INK, "size": "1.8"})
-    symbol.appendSymbolLayer(dot.symbolLayer(0).clone())
+    """A shaft, a head and the camera's dot, in millimetres, on a white casing."""
+    solid = {"color": BLUE, "outline_color": WHITE, "outline_width": "0.25"}
+    shaft = {"name": "line", "size": "4", "offset": "0,-2"}
+    parts = [
+        {**shaft, "outline_color": WHITE, "outline_width": "1"},
+        {**solid, "name": "triangle", "size": "2.6", "offset": "0,-4.8"},
+        {**shaft, "outline_color": BLUE, "outline_width": "0.5"},
+        {**solid, "size": "1.8"},
+    ]
+    symbol = QgsMarkerSymbol()  # given a list of layers, QGIS 3.22 does not take ownership
+    for part in parts:
+        layer = QgsSimpleMarkerSymbolLayer.create(part)
+        angle = QgsProperty.fromField("azimuth")
+        layer.setDataDefinedProperty(QgsSymbolLayer.Property.PropertyAngle, angle)
+        symbol.appendSymbolLayer(layer)
+    symbol.deleteSymbolLayer(0)
     return symbol

@@ -64,8 +64,9 @@ def test_every_format_gives_the_same_record(kind):
     ],
 )
 @pytest.mark.parametrize("exif", [{}, gps(0, 0)])
-def test_position_only_in_xmp(packet, exif):
-    photo = read(jpeg(packet, **exif))
+@pytest.mark.parametrize("container", [jpeg, heic])
+def test_position_only_in_xmp(packet, exif, container):
+    photo = read(container(packet, **exif))
     assert (photo.longitude, photo.latitude) == pytest.approx((-70.65, -33.44))
 
 

@@ -170,6 +170,13 @@ def test_group_names_are_ordered_text_whatever_the_row_order():
         assert (observations.group_names, observations.group.tolist()) == (("-3", "10"), [1, 0, 1])
 
 
+def test_doubts_about_groups_and_times_are_logged(caplog):
+    caplog.set_level(logging.INFO)
+    read_table(table([10, 20], group=["Café", "cafe\u0301"], time=[43840, 43841]))
+    for words in ("differ only in case", "day numbers", "from 1970-01-01T12:10:40"):
+        assert words in caplog.text
+
+
 def test_blank_rows_make_no_group():
     given = Table([5, None], [50, None], [10, None], group=["a", None])
     assert read_table(given).observations.group_names == ("a",)

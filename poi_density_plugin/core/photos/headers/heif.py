@@ -25,10 +25,10 @@ def read_heif(source: Source) -> Header:
             boxes[b"idat"][start : start + length] if in_meta else source.read(start, length)
             for start, length in extents
         )
-        if kinds[item] == b"Exif":
-            read_exif(data[4 + int.from_bytes(data[:4], "big") :], header)
-        else:
+        if kinds[item] != b"Exif":
             read_xmp(data, header)
+        elif block := data[4 + int.from_bytes(data[:4], "big") :]:  # editors leave it empty
+            read_exif(block, header)
     if b"iprp" in boxes and b"pitm" in boxes:
         header.sideways = False  # in HEIF, EXIF's orientation is only informative
         for kind, body in _properties(boxes[b"iprp"], int.from_bytes(boxes[b"pitm"][4:], "big")):
