@@ -11,8 +11,9 @@ import numpy as np
 from ...arrays import Booleans, Floats
 from ...job import Job
 from .features import MATCH_SIDE, Features
-from .imaging import Image, blur, hull, local_linear, opencv, project, to_bytes
+from .imaging import Image, blur, grow, hull, local_linear, opencv, project, to_bytes
 from .loading import load
+from .matching import refit
 from .views import View
 
 #: The canvas's longer side in pixels. Lengths in the later steps are chosen for it.
@@ -27,6 +28,8 @@ MAX_LAYERS = 16
 #: is under the first figure, or under that share of the best photo's.
 MIN_LIKENESS = 0.25
 RELATIVE_LIKENESS = 0.6
+#: Pixels around the matched features in which a skyline is compared.
+SKYLINE_REACH = 70
 
 
 @dataclass(frozen=True)
@@ -55,11 +58,11 @@ def align(paths: Sequence[str], photos: Sequence[Features], view: View, job: Job
     to_canvas, shape = _canvas(_upright(view, canonical), canonical, canonical.points[shared])
     points = project(to_canvas, canonical.points)
     reference = _warp(shape, (view.canonical, paths[view.canonical], to_canvas, points[shared]))
-    sources = [
-        (photo, paths[photo], to_canvas @ np.linalg.inv(match.homography), points[match.first])
-        for photo, match in list(view.matches.items())[: MAX_LAYERS - 1]
-    ]
-    others = list(job.map(partial(_register, reference), sources))
+    sources = []
+    for photo, match in job.part(0, 0.2).steps(list(view.matches.items())[: MAX_LAYERS - 1]):
+        to_canonical = np.linalg.inv(refit(canonical, photos[photo], match))
+        sources.append((photo, paths[photo], to_canvas @ to_canonical, points[match.first]))
+    others = list(job.part(0.2, 1).map(partial(_register, reference), sources))
     least = max(MIN_LIKENESS, RELATIVE_LIKENESS * max(layer.likeness for layer in others))
     return [reference, *(layer for layer in others if layer.likeness >= least)]
 
@@ -151,7 +154,10 @@ def _register(reference: Layer, source: Source) -> Layer:
     remap = partial(cv2.remap, map1=grid + flow, map2=None, borderMode=cv2.BORDER_REPLICATE)
     image = remap(layer.image, interpolation=cv2.INTER_CUBIC)
     covered = remap(layer.covered.view(np.uint8), interpolation=cv2.INTER_NEAREST) > 0
-    subject = hull(reference.points, shape) & covered
+    # The skyline counts too: it is the first thing that another viewpoint changes.
+    subject = hull(reference.points, shape)
+    upper = grid[..., 1] < np.median(reference.points[:, 1])
+    subject = (subject | (upper & grow(subject, SKYLINE_REACH))) & covered & reference.covered
     one, other = fixed[subject], _detail(image)[subject]
     likeness = float(np.sum(one * other) / np.sqrt(np.sum(one**2) * np.sum(other**2) + 1))
     return replace(layer, image=image, covered=covered, likeness=likeness)

@@ -14,6 +14,8 @@ from .imaging import Image, opencv
 #: Histogram bins on each axis of Lab. One bin of a or b is `CHROMA_STEP` units.
 BINS = 32
 CHROMA_STEP = 3
+#: The bins that are very light, and neutral or a little blue.
+WHITES = np.s_[26:, 13:18, 10:18]
 #: The share of a sample that is supposed to have any colour not seen in it.
 UNSEEN = 2e-5
 #: The most that one photo can say, as a natural log of the odds.
@@ -27,15 +29,27 @@ class Colours:
         self.layers = layers
         self._bins = [_bin(layer.image) for layer in layers]
 
-    def odds(self, one: Booleans, other: Booleans) -> Floats:
-        """The mean log odds that a pixel is coloured like the sample `one` and not like `other`."""
-        evidence = (
-            np.log(_shares(bins[one & layer.covered]) / _shares(bins[other & layer.covered]))
-            .clip(-MAX_EVIDENCE, MAX_EVIDENCE)
-            .take(bins)
+    def odds(self, one: Booleans, other: Booleans, white: float = 0.0) -> Floats:
+        """The mean log odds that a pixel is coloured like the sample `one` and not like `other`.
+
+        Each shade of white is supposed to make up a further share `white` of `one`.
+        """
+        prior = np.zeros((BINS, BINS, BINS), np.float32)
+        prior[WHITES] = white
+        maps = []
+        for layer, bins in zip(self.layers, self._bins):
+            first, second = (_shares(bins[sample & layer.covered]) for sample in (one, other))
+            evidence = np.log((first + prior.ravel()) / second).clip(-MAX_EVIDENCE, MAX_EVIDENCE)
+            maps.append(evidence.take(bins))
+        return average(self.layers, maps)
+
+    def rarity(self, sample: Booleans) -> Floats:
+        """For each layer and pixel: 1 for a colour that `sample` lacks, 0 for a usual one."""
+        rarities = [
+            np.clip(1 - np.log(_shares(bins[sample & layer.covered]) / UNSEEN) / 2, 0, 1).take(bins)
             for layer, bins in zip(self.layers, self._bins)
-        )
-        return average(self.layers, evidence)
+        ]
+        return np.array(rarities)
 
 
 def _bin(image: Image) -> Integers:

@@ -7,22 +7,16 @@ and a minimum cut keeps whatever is attached to the landmark and otherwise borde
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
-from scipy.spatial import KDTree
 
 from ...arrays import Booleans, Floats, Integers
 from .colours import Colours
-from .imaging import blur, connected, grow, shrink
+from .imaging import blur, connected, grow
 from .regions import neighbours
+from .subject import GAP, Subject
 
-#: A feature is stray if its fifth neighbour is further than this share of the subject's size.
-STRAY = 0.1
-#: Gaps between features up to twice this share of the subject's size are part of it.
-GAP = 0.09
 #: A pixel's score: among matched features; for full agreement; for each unit of colour log odds.
 FEATURE_SCORE = 1.5
 AGREEMENT_SCORE = 2.0
@@ -31,29 +25,11 @@ COLOUR_SCORE = 0.5
 #: crowds and neighbours are, and above them, where parallax keeps true domes from agreeing.
 THRESHOLD_BESIDE = 1.1
 THRESHOLD_ABOVE = 0.3
+#: The lower threshold reaches down at least this share of the features' width, since they may
+#: all lie on a frieze.
+LEAST_HEIGHT = 0.45
 #: A pixel's length of cut costs this many scores for each pixel of the subject's size.
 CUT_COST = 0.025
-
-
-@dataclass(frozen=True)
-class Subject:
-    """The matched features that mark the landmark on the canvas."""
-
-    points: Floats
-    #: The longer side of their box in pixels, and the area that they are spread over.
-    size: float
-    core: Booleans
-
-
-def find_subject(points: Floats, shape: tuple[int, ...]) -> Subject:
-    """The subject that the x and y of matched features mark, without the strays among them."""
-    size = float(np.ptp(np.percentile(points, [2, 98], axis=0), axis=0).max())
-    gaps = KDTree(points).query(points, [6])[0][:, 0]
-    points = points[gaps <= max(STRAY * size, np.percentile(gaps, 80))]
-    columns, rows = np.clip(points, 0, np.array(shape[::-1]) - 1).astype(int).T
-    marks = np.zeros(shape, bool)
-    marks[rows, columns] = True
-    return Subject(points, size, shrink(grow(marks, GAP * size), (GAP - 0.015) * size))
 
 
 def keep_regions(
@@ -73,7 +49,8 @@ def keep_regions(
     left, right = np.percentile(subject.points[:, 0], [0, 100])
     rows, columns = np.indices(solid.shape)
     outside = np.maximum(np.maximum(left - columns, columns - right), 0) / subject.size
-    above = rows < np.median(subject.points[:, 1])
+    top, middle = np.percentile(subject.points[:, 1], [2, 50])
+    above = rows < max(middle, top + LEAST_HEIGHT * (right - left))
     threshold = np.where(above, THRESHOLD_ABOVE + 3 * outside, THRESHOLD_BESIDE)
     threshold = np.minimum(threshold, THRESHOLD_BESIDE)
     rest = solid & ~grow(core, GAP * subject.size) & (blur(agrees, 6) < 0.4)

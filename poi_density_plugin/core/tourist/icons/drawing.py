@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Callable
 
 import numpy as np
 
 from ...arrays import Booleans, Floats, Integers
 from ...job import Job
-from .alignment import Layer, agreement, align
+from .alignment import agreement, align
 from .colours import Colours
 from .consensus import blend, calm_sky
-from .cutout import find_subject, keep_regions
+from .cutout import keep_regions
 from .features import MATCH_SIDE, Features
 from .imaging import Image, grow, hull, opencv, to_bytes
 from .loading import load
 from .regions import region_means, segment
 from .silhouette import silhouette
 from .sky import find_sky, trim_halo
+from .subject import find_subject
 from .toon import toon
 from .views import View
 
@@ -51,8 +52,8 @@ def draw_view(
     # The consensus is what gets cut, so it has as much say as all the photos together.
     voters = layers[:COLOUR_LAYERS]
     say = float(np.linalg.norm([layer.likeness for layer in voters]))
-    colours = Colours([Layer(view.canonical, consensus, covered, points, say), *voters])
-    sky = trim_halo(consensus, find_sky(colours, covered, subject.points), covered)
+    colours = Colours([replace(layers[0], image=consensus, likeness=say), *voters])
+    sky = trim_halo(consensus, find_sky(colours, covered, subject), covered)
     job.report(0.7)
     segments, regions = segment(consensus, covered & ~sky)
     job.report(0.8)
@@ -62,13 +63,17 @@ def draw_view(
 
     def steps() -> dict[str, Image]:
         calm = calm_sky(consensus, sky)
-        return {
+        left, top, width, height = opencv().boundingRect((layers[0].covered | shape).view(np.uint8))
+        images = {
             "1-canonical": _masked(layers[0].image, layers[0].covered),
             "2-consensus": _masked(calm, covered),
             "3-segments": _masked(_painted(calm, segments), covered),
             "4-regions": _masked(_painted(calm, regions), covered),
             "5-features": _masked(_marked(calm, kept, subject.points), covered),
             "6-cutout": _masked(consensus, shape),
+        }
+        return {
+            name: each[top : top + height, left : left + width] for name, each in images.items()
         }
 
     return Drawing(toon(consensus, shape, size), [layer.photo for layer in layers], steps)

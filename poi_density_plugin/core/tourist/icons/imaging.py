@@ -55,7 +55,9 @@ def blur_within(image: Floats | Image, where: Booleans, sigma: float) -> Floats:
 def grow(mask: Booleans, radius: float) -> Booleans:
     """The pixels within `radius` of `mask`."""
     cv2 = opencv()
-    return cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, 5) <= radius
+    return (
+        cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE) <= radius
+    )
 
 
 def shrink(mask: Booleans, radius: float) -> Booleans:

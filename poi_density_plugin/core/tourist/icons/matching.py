@@ -5,10 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from ...arrays import Booleans, Floats, Integers
-from .features import Features, cosines
-from .imaging import local_linear, opencv
+from .features import DESCRIPTOR_LENGTH, Features, cosines
+from .imaging import local_linear, opencv, project
 
 #: The paper's rule: photos are linked if they share this many features.
 MIN_SHARED = 10
@@ -25,6 +26,11 @@ MAX_SQUEEZE = 2.5
 #: The shared features' standard deviation across their narrower direction, in pixels. A date
 #: stamp or a signature is thinner.
 MIN_SPREAD = 7.0
+#: Refitting: rounds, pixels searched, features compared there, and their least cosine.
+REFITS = 4
+SEARCH_RADIUS = 14.0
+RIVALS = 12
+MIN_GUIDED_COSINE = 0.85
 
 
 @dataclass(frozen=True)
@@ -52,7 +58,11 @@ def match(pair: tuple[Features, Features]) -> Match | None:
     agree = _same_turn_and_zoom(
         other.angles[second] - one.angles[first], np.log(other.sizes[second] / one.sizes[first])
     )
-    first, second = first[agree], second[agree]
+    return _fit(one, other, first[agree], second[agree])
+
+
+def _fit(one: Features, other: Features, first: Integers, second: Integers) -> Match | None:
+    """The pairs of features that one homography explains, if they are enough."""
     if len(first) < MIN_SHARED:
         return None
     cv2 = opencv()
@@ -69,6 +79,31 @@ def match(pair: tuple[Features, Features]) -> Match | None:
     return Match(first, second, homography, len(first) / float(np.sqrt(len(one) * len(other))))
 
 
+def refit(one: Features, other: Features, found: Match) -> Floats:
+    """The homography of `found`, fitted again to all the features that it leads to.
+
+    The ratio test drops all that repeats, such as columns and windows, so the first homography
+    may rest on a pediment alone. Near where it points, a feature has few rivals.
+    """
+    tree = KDTree(other.points)
+    for _ in range(REFITS):
+        expected = project(found.homography, one.points)
+        _, near = tree.query(np.nan_to_num(expected), RIVALS, distance_upper_bound=SEARCH_RADIUS)
+        first, rank = np.nonzero(near < len(other))
+        second = near[first, rank]
+        products = one.descriptors[first].astype(np.float32) * other.descriptors[second]
+        cosine = products.sum(axis=1) / DESCRIPTOR_LENGTH**2
+        zoom = np.median(other.sizes[found.second] / one.sizes[found.first])
+        sized = np.abs(np.log(other.sizes[second] / one.sizes[first] / zoom)) < ZOOM_TOLERANCE
+        order = np.argsort(-cosine, kind="stable")
+        order = order[((cosine > MIN_GUIDED_COSINE) & sized)[order]]
+        wider = _fit(one, other, *_each_place_once(one, other, first[order], second[order]))
+        if wider is None or len(wider.first) <= len(found.first):
+            break
+        found = wider
+    return found.homography
+
+
 def _nearest(one: Features, other: Features) -> tuple[Integers, Integers]:
     """Pairs of features that pass the ratio test, with each place in either photo used once."""
     cosine = cosines(one.descriptors, other.descriptors)
@@ -78,11 +113,18 @@ def _nearest(one: Features, other: Features) -> tuple[Integers, Integers]:
     # Between unit vectors the squared distance is 2 - 2 cos.
     first = np.flatnonzero(1 - best < MAX_RATIO**2 * (1 - cosine.max(axis=1)))
     first = first[np.argsort(-best[first], kind="stable")]
-    # SIFT repeats a point for each of its directions, and many points can pick the same partner.
-    for places in (one.points, other.points[nearest]):
-        _, once = np.unique(np.rint(places[first]) @ [1, 1j], return_index=True)
-        first = first[np.sort(once)]
-    return first, nearest[first]
+    return _each_place_once(one, other, first, nearest[first])
+
+
+def _each_place_once(
+    one: Features, other: Features, first: Integers, second: Integers
+) -> tuple[Integers, Integers]:
+    """The earliest pair at each place. SIFT repeats a point for each of its directions."""
+    kept = np.arange(len(first))
+    for places in (one.points[first], other.points[second]):
+        _, once = np.unique(np.rint(places[kept]) @ [1, 1j], return_index=True)
+        kept = kept[np.sort(once)]
+    return first[kept], second[kept]
 
 
 def _same_turn_and_zoom(turn: Floats, zoom: Floats) -> Booleans:

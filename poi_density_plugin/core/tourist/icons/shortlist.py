@@ -20,6 +20,8 @@ MAX_CELL = 1_500
 BRANCHES = 12
 #: Descriptors this alike are usually the same spot; unrelated ones seldom are.
 MIN_COSINE = 0.93
+#: Bins for the turn between two photos.
+TURNS = 16
 
 
 def estimate_similarity(photos: Sequence[Features], job: Job) -> Floats:
@@ -44,10 +46,6 @@ def estimate_similarity(photos: Sequence[Features], job: Job) -> Floats:
     shared = (votes.max(axis=1) - votes.mean(axis=1)).reshape(count, count).astype(float)
     np.fill_diagonal(shared, 0)
     return (shared + shared.T) / 2 / np.sqrt(np.maximum(np.outer(sizes, sizes), 1))
-
-
-#: Bins for the turn between two photos.
-TURNS = 16
 
 
 def _cells(descriptors: Image, job: Job) -> list[Integers]:

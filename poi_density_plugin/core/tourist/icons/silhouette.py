@@ -13,12 +13,19 @@ NOTCH = 0.04
 #: A separate piece is kept if it has this share of the largest one's area.
 MIN_PIECE = 0.25
 #: A row or column at the edge stays if this share of it, under the roofline, was kept.
-MIN_FILL = 0.42
+MIN_ROW_FILL = 0.4
+MIN_COLUMN_FILL = 0.45
+#: The share of the subject's size spared beyond the last such column, for eaves.
+EAVES = 0.03
+#: No cut is made this close, as a share of that size, to where the landmark ends anyway.
+NATURAL_END = 0.1
+#: Flagpoles and wires of up to this half-width in pixels go: they would only shrink the icon.
+WIRE = 3
 #: The ends are trimmed where they are lower than this share of the landmark's height.
-MIN_HEIGHT = 0.14
+MIN_HEIGHT = 0.15
 #: The slopes that the base may have, gentlest first, and the score that a unit of slope forfeits.
-SLOPES = np.array(sorted(np.linspace(-0.24, 0.24, 25), key=abs))
-SLOPE_COST = 0.1
+SLOPES = np.array(sorted(np.linspace(-0.12, 0.12, 13), key=abs))
+SLOPE_COST = 0.5
 
 
 def silhouette(kept: Booleans, solid: Booleans, size: float) -> Booleans:
@@ -28,14 +35,24 @@ def silhouette(kept: Booleans, solid: Booleans, size: float) -> Booleans:
     closed = shrink(grow(padded, reach), reach)[reach + 1 : -reach - 1, reach + 1 : -reach - 1]
     body = _main_pieces(kept | (closed & solid))
     under = np.maximum.accumulate(body, axis=0) & (solid | body)
-    under &= _above_base((body - MIN_FILL) * under)
+    under &= _above_base((body - MIN_ROW_FILL) * under)
 
-    heights = under.sum(axis=0)
-    sound = (body & under).sum(axis=0) >= MIN_FILL * heights
-    columns = np.flatnonzero(sound & (heights >= MIN_HEIGHT * heights.max()))
-    under[:, : columns[0]] = under[:, columns[-1] + 1 :] = False
-    shape = _main_pieces(under)
-    return blur(shape | (ndimage.binary_fill_holes(shape) & solid), 1.2) > 0.5
+    shape = _main_pieces(under & _between_ends(under, body, size))
+    shape |= ndimage.binary_fill_holes(shape) & solid
+    if (stout := shrink(shape, WIRE)).any():
+        shape &= grow(stout, 2 * WIRE)
+    return _main_pieces(blur(shape, 1.2) > 0.5)
+
+
+def _between_ends(under: Booleans, body: Booleans, size: float) -> Booleans:
+    """The columns to keep: not a low wall that runs on, nor a cornice with nothing kept below."""
+    heights, filled = under.sum(axis=0), (body & under).sum(axis=0)
+    tall = filled >= MIN_HEIGHT * filled.max()
+    sound = tall & (filled >= min(MIN_COLUMN_FILL, (filled / (heights + 1))[tall].max()) * heights)
+    columns = np.arange(len(heights))
+    inner, outer = columns[sound][[0, -1]], columns[tall][[0, -1]]
+    left, right = np.where(np.abs(outer - inner) < NATURAL_END * size, outer, inner)
+    return (columns >= left - EAVES * size) & (columns <= right + EAVES * size)
 
 
 def _main_pieces(mask: Booleans) -> Booleans:

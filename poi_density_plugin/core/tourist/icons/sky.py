@@ -12,11 +12,16 @@ from ...arrays import Booleans, Floats
 from .alignment import average
 from .colours import Colours
 from .imaging import Image, blur, blur_within, connected, grow, hull, opencv, shrink
+from .subject import Subject
 
 #: Fine contrast, in grey levels at mid brightness, below which a surface is as smooth as sky.
 SMOOTH = 0.6
 #: The sky starts within this many pixels of the top of the photos.
 TOP = 12
+#: Any sky may hold a cloud: the share supposed for each shade of white.
+CLOUDS = 0.002
+#: This share of the subject's size inside its outermost features, there is no more sky.
+CORE_MARGIN = 0.04
 #: Sky seen through an arch: its least mean log odds, and its least share of the subject's area.
 OPENING_ODDS = 3.5
 OPENING_AREA = 0.004
@@ -25,30 +30,33 @@ HALO = 7
 HALO_COLOUR = 35
 
 
-def find_sky(colours: Colours, covered: Booleans, points: Floats) -> Booleans:
-    """The sky, given the x and y of the subject's matched features. There may be none.
+def find_sky(colours: Colours, covered: Booleans, subject: Subject) -> Booleans:
+    """The sky around `subject`. There may be none.
 
     Smooth patches that reach the top teach each photo's sky colours, and those find the rest.
     """
     roughness = average(colours.layers, (_roughness(layer.image) for layer in colours.layers))
     smooth = (roughness < 0) & covered
-    subject = hull(points, covered.shape)
-    high = np.arange(len(covered))[:, None] < np.median(points[:, 1])
+    within = hull(subject.points, covered.shape)
+    high = np.arange(len(covered))[:, None] < np.median(subject.points[:, 1])
     top = covered & (np.cumsum(covered, axis=0) < TOP)
-    sky = connected(shrink(smooth & high & ~subject, 3), top)
+    sky = connected(shrink(smooth & high & ~within, 3), top)
     if not sky.any():
         return sky
-    solid = subject & ~smooth
-    for _ in range(2):
-        odds = blur(colours.odds(sky, solid) + np.clip(0.4 - 1.5 * roughness, -1.5, 1), 0.8)
+    inner = shrink(subject.core, CORE_MARGIN * subject.size)
+    # A smooth patch beside the building may be a cloud, and must not learn that it is stone.
+    doubtful = grow(shrink(smooth & ~inner, 2), 7) & ~inner
+    solid = subject.core & ~smooth & ~doubtful
+    for _ in range(3):
+        odds = blur(colours.odds(sky, solid, CLOUDS) + np.clip(0.4 - 1.5 * roughness, -1.5, 1), 0.8)
         likely = (odds > 0) & covered
         # Shrinking first stops the sky from leaking into a pale wall through a thin gap.
         sky = likely & grow(connected(shrink(likely, 1.5), sky), 4)
-        solid = covered & ~likely
+        solid = covered & ~likely & ~doubtful
     labels, count = ndimage.label(likely & ~sky)
     areas = np.bincount(labels.ravel(), minlength=count + 1)
     clear = np.bincount(labels.ravel(), odds.ravel()) > OPENING_ODDS * areas
-    return sky | (likely & (clear & (areas > OPENING_AREA * subject.sum()))[labels])
+    return sky | (likely & (clear & (areas > OPENING_AREA * within.sum()))[labels])
 
 
 def trim_halo(image: Image, sky: Booleans, covered: Booleans) -> Booleans:

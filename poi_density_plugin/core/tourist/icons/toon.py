@@ -15,11 +15,13 @@ HALO = 7.0
 #: Blue, green and red of the ink.
 INK = np.array([48, 40, 42], np.float32)
 #: Lightness, 0 to 100: the range that the landmark is stretched to, and the median aimed at.
-DARKEST, LIGHTEST, MIDDLE = 14.0, 97.0, 70.0
+DARKEST, LIGHTEST, MIDDLE = 12.0, 98.0, 73.0
 #: Limits that keep a dark or a plain landmark from being repainted as something else.
 MAX_STRETCH = 2.0
 GAMMA_RANGE = (0.6, 1.1)
-SATURATION = 1.25
+#: Weak colours gain this factor; the gain fades for those with more chroma than the second figure.
+SATURATION = 1.5
+STRONG_CHROMA = 25.0
 #: The step between the flat tones, in lightness.
 TONE_STEP = 14.0
 #: Lines start where a spot is this much darker than its surroundings, and are full at the second.
@@ -38,7 +40,9 @@ def toon(image: Image, shape: Booleans, size: int) -> Image:
     lines = np.interp(blur(lightness, 2.6) - blur(lightness, 1.3), LINE_CONTRAST, (0, 0.75))
     nearest = np.rint(lightness / TONE_STEP) * TONE_STEP
     lab[..., 0] = nearest + TONE_STEP / 2 * (2 * (lightness - nearest) / TONE_STEP) ** 3
-    lab[..., 1:] = SATURATION * blur(lab[..., 1:], 1.5)
+    chroma = blur(lab[..., 1:], 2)
+    weak = np.exp(-(chroma**2).sum(axis=2, keepdims=True) / STRONG_CHROMA**2)
+    lab[..., 1:] = chroma * (1 + (SATURATION - 1) * weak)
     colour = 255 * cv2.cvtColor(lab, cv2.COLOR_LAB2BGR)
 
     away = cv2.distanceTransform((~inside).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
