@@ -40,6 +40,10 @@ class RefusedError(ServiceError):
         self.code = code
 
 
+class PersistentError(ServiceError):
+    """One request failed on every try."""
+
+
 class PassingError(ServiceError):
     """A fault that may be gone on the next try."""
 
@@ -143,13 +147,13 @@ class Client:
                 return read(reply)
             except PassingError as fault:
                 backoff = next(waits, None)
-                if backoff is None:
-                    raise ServiceError(
-                        f"{self.name} failed {len(BACKOFF) + 1} times running: {fault}."
-                    ) from None
                 if asked is not None and asked > MAX_WAIT:
                     raise ServiceError(
                         f"{self.name} asks us to come back in {asked / 60:,.0f} minutes: {fault}."
+                    ) from None
+                if backoff is None:
+                    raise PersistentError(
+                        f"{self.name} failed {len(BACKOFF) + 1} times running: {fault}."
                     ) from None
                 self._pause(backoff if asked is None else asked, str(fault))
 

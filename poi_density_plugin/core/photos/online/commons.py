@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import math
 import re
-from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any
 from urllib.parse import urlencode
 
-from ...errors import LimitError
 from ...geodesy import wrap_degrees
 from ...job import Job
 from ...reading.azimuths import parse_azimuth
@@ -22,19 +20,14 @@ from .client import PassingError, RefusedError, Reply, ServiceError, quoted
 from .exif import read_exif
 from .replies import dig, html_text, identifier, number, objects, text, web_address
 from .source import OnlinePhoto, Search, Source, position
-
-Item = TypeVar("Item")
+from .survey import Survey
 
 #: Metres. A search by place takes a box of 100 m² to 400 km².
-MIN_SIDE, MAX_SIDE = 12.0, 19_000.0
+SIDES = (12.0, 19_000.0)
 #: It gives the 500 files nearest to the centre, less those just deleted, and no sign of more.
 FULL = 450
 #: A search by words gives its first 10,000 results, and takes 300 characters.
 MAX_RESULTS, MAX_PHRASE = 10_000, 110
-#: Each box costs a request even if it is empty. These cover a large country.
-MAX_BOXES = 2000
-#: Files listed for each one wanted, and in any case, before a sample is drawn from them.
-LISTED_EACH, LISTED_ANYWAY = 10, 10_000
 #: Files that one request may describe, and the continuations that it could ever need.
 BATCH, MAX_CONTINUATIONS = 50, 50
 #: Results read of each search for a landmark. Later ones are less and less to the point.
@@ -71,44 +64,20 @@ class Commons(Source):
     selection = "a random sample"
 
     def in_area(self, boxes: Sequence[Box], search: Search, job: Job) -> Iterator[OnlinePhoto]:
-        """List files by place, halving each box that is full, then describe them in a fixed random
-        order, so that stopping at the maximum thins the whole area alike."""
-        tiles = _shuffled(_tiles(boxes))
-        waiting = deque((tile, 1 / len(tiles)) for tile in tiles)
-        enough, known = max(LISTED_ANYWAY, LISTED_EACH * search.maximum), set[int]()
-        covered = shown = 0.0
-        while waiting:
-            fresh = set[int]()
-            while waiting and len(fresh) < enough:
-                box, share = waiting.popleft()
-                listed, is_full = self._list(box.at_least(MIN_SIDE), search.tags)
-                fresh.update(set(listed) - known)
-                if is_full and max(box.width, box.height) > MIN_SIDE:
-                    waiting.extend((half, share / 2) for half in box.halves())
-                    continue
-                if is_full:
-                    self._note_pile(box, len(listed))
-                covered += share
-                job.report(shown := max(shown, min(covered, 1) / 2))
-            known |= fresh
-            if waiting:
-                self.selection = "a random sample with too few from the most photographed places"
-            for done, photo in enumerate(self._describe(_shuffled(fresh), search)):
-                yield photo
-                needed = len(fresh) if search.is_narrow else min(len(fresh), search.maximum)
-                job.report(shown := max(shown, min(covered, 1) * (1 + min(done / needed, 1)) / 2))
+        list_box, describe = partial(self._list, search.tags), partial(self._describe, search)
+        return Survey(self, search, job, list_box, describe, BATCH, SIDES).photos(boxes)
 
     def in_region(self, tag: str, region: str, search: Search) -> Iterator[OnlinePhoto]:
         listed, _ = self._search(f"{_phrase(tag)} {_phrase(region)}", LANDMARK_RESULTS)
-        return self._describe(listed, search)
+        return filter(None, self._describe(search, listed))
 
     def near(
         self, tag: str, longitude: float, latitude: float, radius: float, search: Search
     ) -> Iterator[OnlinePhoto]:
         words = f"{_phrase(tag)} {_circle(longitude, latitude, radius)}"
-        return self._describe(self._search(words, LANDMARK_RESULTS)[0], search)
+        return filter(None, self._describe(search, self._search(words, LANDMARK_RESULTS)[0]))
 
-    def _list(self, box: Box, tags: Sequence[str]) -> tuple[list[int], bool]:
+    def _list(self, tags: Sequence[str], box: Box) -> tuple[list[int], bool]:
         """The pictures in a box, and whether there may be more."""
         if tags:
             radius = 1.05 * math.hypot(box.width, box.height) / 2  # a box is not quite flat
@@ -132,19 +101,14 @@ class Commons(Source):
                 break
         return listed, is_full
 
-    def _note_pile(self, box: Box, listed: int) -> None:
-        self.gaps.append(
-            f"Commons lists only {listed:,} of the files within {MIN_SIDE:g} m of latitude "
-            f"{box.south:.4f}, longitude {box.west:.4f}."
-        )
-
-    def _describe(self, pages: Sequence[int], search: Search) -> Iterator[OnlinePhoto]:
+    def _describe(self, search: Search, pages: Sequence[int]) -> Iterator[OnlinePhoto | None]:
         for first in range(0, len(pages), BATCH):
             for page_id, page in self._details(pages[first : first + BATCH], search.images):
                 if objects(page, "imageinfo"):
                     yield _photo(page_id, page)
                 else:
                     self.left_out["since deleted"] += 1
+                    yield None
 
     def _details(self, pages: Sequence[int], images: bool) -> list[tuple[int, dict[str, Any]]]:
         """Each page's record, put together from as many replies as it takes."""
@@ -192,26 +156,9 @@ class Commons(Source):
         return document
 
 
-def _tiles(boxes: Sequence[Box]) -> list[Box]:
-    bands = [band for box in boxes for band in box.cut(1, math.ceil(box.height / MAX_SIDE))]
-    columns = [math.ceil(band.width / MAX_SIDE) for band in bands]
-    if sum(columns) > MAX_BOXES:
-        side = int(math.sqrt(MAX_BOXES)) * MAX_SIDE / 1000
-        raise LimitError(
-            f"Commons is searched {MAX_SIDE / 1000:g} km at a time, and this area would take "
-            f"{sum(columns):,} searches. Choose one of at most {side:.0f} km by {side:.0f} km."
-        )
-    return [tile for band, count in zip(bands, columns) for tile in band.cut(count, 1)]
-
-
 def _pictures(entries: list[dict[str, Any]]) -> list[int]:
     pictures = [entry for entry in entries if _PICTURE.search(text(entry, "title") or "")]
     return [page for entry in pictures if (page := identifier(entry, "pageid"))]
-
-
-def _shuffled(items: Iterable[Item]) -> list[Item]:
-    """An order that has nothing to do with place or time, and is the same in every run."""
-    return sorted(items, key=lambda item: hashlib.sha256(repr(item).encode()).digest())
 
 
 def _phrase(tag: str) -> str:

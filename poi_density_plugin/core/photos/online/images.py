@@ -5,17 +5,20 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
+from http import HTTPStatus
 from pathlib import Path
-from uuid import uuid4
 
 from ...errors import OutputError
+from ...files import replacing
 from ...job import Job
 from ...reading.rejections import count_of
-from .client import RefusedError, Reply
+from .client import PersistentError, RefusedError, Reply
 from .source import OnlinePhoto, Source
 
 #: How each kind of file begins. Its content gives a file its extension, never its address.
 SIGNATURES = {".jpg": rb"\xff\xd8\xff", ".png": rb"\x89PNG\r\n\x1a\n", ".webp": rb"RIFF....WEBP"}
+#: A host that fails or forbids this many images in a row is down, or has shut us out.
+MAX_STREAK = 3
 
 
 def prepare_folder(folder: Path) -> Path:
@@ -37,16 +40,24 @@ def find_images(photos: Sequence[OnlinePhoto], folder: Path) -> list[OnlinePhoto
 
 
 def fetch_images(photos: Sequence[OnlinePhoto], folder: Path, source: Source, job: Job) -> None:
-    """Save each photo's image and set its `path`. One that is refused does not stop the rest."""
+    """Save each photo's image and set its `path`. One that fails does not stop the rest."""
     refusals: Counter[str] = Counter()
+    streak = 0
     try:
         for photo in job.steps(photos):
             try:
                 suffix, content = _fetch(photo.image_url, source)
-            except RefusedError as refusal:
-                refusals[str(refusal)] += 1
+            except (RefusedError, PersistentError) as error:
+                streak += not isinstance(error, RefusedError) or error.code == HTTPStatus.FORBIDDEN
+                if streak == MAX_STREAK:
+                    raise
+                refusals[str(error)] += 1
             else:
-                photo.path = str(_save(content, folder / (photo.photo_id + suffix)))
+                streak = 0
+                path = folder / (photo.photo_id + suffix)
+                with replacing(path) as draft:  # so that no later run takes half a file for whole
+                    draft.write_bytes(content)
+                photo.path = str(path)
     finally:
         for why, count in refusals.items():
             source.gaps.append(f"No image for {count_of(count, 'photo')}: {why}")
@@ -63,14 +74,3 @@ def _recognise(reply: Reply) -> tuple[str, bytes]:
         if re.match(signature, reply.body, re.DOTALL):
             return suffix, reply.body
     raise RefusedError("What came is not a JPEG, PNG or WebP image.")
-
-
-def _save(content: bytes, path: Path) -> Path:
-    """Write under another name first, so that a later run never takes half a file for whole."""
-    unfinished = path.with_suffix(f".{uuid4().hex}.part")
-    try:
-        unfinished.write_bytes(content)
-        return unfinished.replace(path)
-    except OSError as error:
-        unfinished.unlink(missing_ok=True)
-        raise OutputError(f"{path} cannot be written: {error.strerror}.") from error

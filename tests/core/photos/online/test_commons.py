@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from poi_density_plugin.core.errors import LimitError
-from poi_density_plugin.core.photos.online import commons
+from poi_density_plugin.core.photos.online import survey
 from poi_density_plugin.core.photos.online.client import ServiceError
 from tests.services.fetching import SQUARE, TOWN, fetch
 from tests.services.server import Fault
@@ -125,7 +125,7 @@ def test_a_pile_that_cannot_be_split_is_reported(services):
     found = fetch("commons", (13.741, 51.051, 13.742, 51.052))
     assert len(found.photos) == 500
     assert found.partial
-    assert "lists only 500 of the files within 12 m of latitude 51.05" in found.text
+    assert "lists only 500 of the photos within 12 m of latitude 51.05" in found.text
 
 
 @pytest.mark.parametrize(
@@ -150,11 +150,19 @@ def test_the_maximum_thins_the_whole_area_alike(services):
     assert quarters.sum() == 300
     assert quarters.min() > 50
     assert "These are a random sample." in found.text
-    assert sum("pageids" in seen.query for seen in services.seen) == 7
+    assert sum("pageids" in seen.query for seen in services.seen) <= 2 * 300 / 50 + 1
+
+
+def test_a_connection_lost_during_the_listing_still_leaves_photos(services):
+    services.shots = scattered(1500, *TOWN, heading=10)
+    services.fault = lambda seen: Fault(breaks="drop") if len(services.seen) > 4 else None
+    found = fetch("commons")
+    assert [photo.azimuth for photo in found.photos] == [10] * 100
+    assert found.partial
 
 
 def test_listing_stops_early_in_a_crowd_but_goes_on_for_a_filter(services, monkeypatch):
-    monkeypatch.setattr(commons, "LISTED_ANYWAY", 100)
+    monkeypatch.setattr(survey, "LISTED_ANYWAY", 100)
     services.shots = scattered(1200, *TOWN) + scattered(8, *TOWN, first=5000, licence="cc0")
     assert "too few from the most photographed" in fetch("commons", maximum=10).text
     assert len(services.seen) == 2

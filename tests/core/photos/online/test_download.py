@@ -146,6 +146,17 @@ def test_a_second_run_completes_a_broken_one(services, source, tmp_path):
     assert images_asked(services) == 4
 
 
+def test_one_failing_image_is_passed_over_but_a_ban_ends_the_run(services, source, tmp_path):
+    services.shots = scattered(9, *TOWN)
+    services.fault = lambda seen: Fault(500) if seen.target.startswith("/images/5/") else None
+    found = fetch(source, folder=tmp_path / "a")
+    assert [number for number, photo in found.by_id.items() if not photo.path] == [5]
+    services.seen.clear()
+    services.fault = lambda seen: Fault(403) if seen.is_image else None
+    assert "stopped early" in fetch(source, folder=tmp_path / "b").text
+    assert images_asked(services) == 3
+
+
 def test_a_reply_cannot_send_us_to_a_file_or_to_another_server(services, source, tmp_path):
     private = tmp_path / "private.jpg"
     private.write_bytes(JPEG)
