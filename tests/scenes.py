@@ -122,3 +122,20 @@ def write_photos(folder, landmark_seed, count, width=480, people=4):
         photo = photograph(subject, 1000 * landmark_seed + number, width, people)
         path.write_bytes(jpeg(photo.image))
     return [str(path) for path in paths]
+
+
+def is_magenta(image):
+    """The pixels that show a passer-by, or half of one."""
+    blue, green, red = np.moveaxis(image[..., :3].astype(int), -1, 0)
+    return np.minimum(blue, red) - green > 50
+
+
+def overlap(one, other):
+    """The intersection over union of two masks, each cropped and scaled to the same width."""
+    shapes = []
+    for mask in (one, other):
+        left, top, width, height = cv2.boundingRect(mask.astype(np.uint8))
+        crop = mask[top : top + height, left : left + width].astype(np.uint8)
+        crop = cv2.resize(crop, (300, round(300 * height / width)))[:900]
+        shapes.append(np.pad(crop, ((0, 900 - len(crop)), (0, 0))) > 0)
+    return (shapes[0] & shapes[1]).sum() / (shapes[0] | shapes[1]).sum()

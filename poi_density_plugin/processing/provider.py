@@ -6,12 +6,14 @@ from qgis.core import QgsProcessingModelAlgorithm, QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from .algorithms.download_photos import DownloadPhotos
+from .algorithms.icons import Icons
 from .algorithms.import_photos import ImportPhotos
 from .algorithms.locate import Locate
 from .resources import ICON, RESOURCES
 
 ALGORITHMS = [
     DownloadPhotos,
+    Icons,
     ImportPhotos,
     Locate,
 ]

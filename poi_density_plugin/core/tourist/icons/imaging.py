@@ -16,11 +16,11 @@ Image = NDArray[np.uint8]
 
 
 def opencv() -> ModuleType:
-    """The ``cv2`` module, or an error that says how to get a version with SIFT."""
+    """The ``cv2`` module, or an error that says how to get a version that will do."""
     cv2 = require("cv2", "Making icons")
-    if not hasattr(cv2, "SIFT_create"):
+    if not hasattr(cv2, "USAC_FAST"):
         raise MissingPackageError(
-            "Making icons needs OpenCV 4.4 or later, which has SIFT. Upgrade it and restart QGIS."
+            "Making icons needs OpenCV 4.5.1 or later, for SIFT and USAC. Upgrade it and restart QGIS."
         )
     return cv2
 

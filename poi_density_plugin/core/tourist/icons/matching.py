@@ -67,7 +67,7 @@ def _fit(one: Features, other: Features, first: Integers, second: Integers) -> M
         return None
     cv2 = opencv()
     homography, inliers = cv2.findHomography(
-        one.points[first], other.points[second], cv2.RANSAC, MAX_ERROR, confidence=0.999
+        one.points[first], other.points[second], cv2.USAC_FAST, MAX_ERROR, confidence=0.999
     )
     if homography is None:
         return None

@@ -141,6 +141,15 @@ def make_icons(
     return icons
 
 
+def require_any(icons: Sequence[Icon]) -> None:
+    """Raise an error with the counts by reason if no group has an icon."""
+    if not icons:
+        raise InputError("There are no photos to make icons from.")
+    if all(icon.status == FAILED for icon in icons):
+        reasons = [reason for icon in icons for reason in icon.skipped.values()]
+        raise InputError(f"None of the {len(reasons):,} photos can be used: {_tally(reasons)}.")
+
+
 @dataclass(frozen=True)
 class _Table:
     paths: Sequence[str]

@@ -1,0 +1,126 @@
+from __future__ import annotations
+
+from qgis.core import QgsProcessingParameterFolderDestination, QgsProcessingParameterMatrix
+
+from .. import observation_parameters as observed
+from .. import parameters as p
+from ..algorithm import Algorithm
+from ..call import Call
+from ..resources import tr
+
+
+class Icons(Algorithm):
+    NAME = "icons"
+    GROUP = "tourist"
+    TAGS = "landmark,photo,picture,marker,symbol,cartoon,cut-out,sift,consensus"
+
+    def displayName(self) -> str:
+        return tr("Make landmark icons")
+
+    def shortHelpString(self) -> str:
+        return tr(
+            "Draws a map icon for each group of photos. It finds the view that most people "
+            "photograph, blends those photos so that passers-by vanish, cuts the landmark out "
+            "and gives it a drawn look. It needs OpenCV.\n"
+            "Five or more photos from about the same spot work best. A group in which no photos "
+            "match gets its best photo in a frame, with the status 'single'. If an indoor view "
+            "wins, choose view 2 for that group."
+        )
+
+    def declare(self) -> list[p.Parameter]:
+        views = QgsProcessingParameterMatrix(
+            "GROUP_VIEWS", tr("Views of single groups"), 1, False, [tr("Group"), tr("View")]
+        )
+        views.setFlags(views.flags() | p.Parameter.Flag.FlagOptional)
+        return [
+            p.source("INPUT", tr("Photos"), tr("A row for each photo. A table will do."), p.TABLE),
+            p.field(
+                "PATH_FIELD",
+                tr("Photo file"),
+                tr("The path of each photo. A relative one starts from the layer's folder."),
+                optional=False,
+            ),
+            *observed.fields("GROUP", "USER"),
+            p.field(
+                "IMPORTANCE_FIELD",
+                tr("Importance"),
+                tr("A group's largest value, or else 1, is scaled by how well its photos match."),
+            ),
+            p.number(
+                "VIEW",
+                tr("View"),
+                tr("1 draws the most photographed view, 2 the next best, and so on."),
+                1,
+                minimum=1,
+                integer=True,
+            ),
+            *p.advanced(
+                p.with_help(views, tr("Exceptions to the view above: a group, then its view.")),
+                p.field("AUTHOR_FIELD", tr("Author"), tr("If unset, a field named author.")),
+                p.field("LICENCE_FIELD", tr("Licence"), tr("If unset, a field named licence.")),
+                p.number(
+                    "SIZE",
+                    tr("Icon size (pixels)"),
+                    tr("The side of each square PNG, from 16 to 1024."),
+                    256,
+                    integer=True,
+                ),
+                p.number(
+                    "MAX_PHOTOS",
+                    tr("Most photos compared in a group"),
+                    tr("A larger group is sampled, taking from each photographer in turn."),
+                    300,
+                    minimum=1,
+                    integer=True,
+                ),
+                p.flag(
+                    "KEEP_STEPS",
+                    tr("Keep the intermediate images"),
+                    tr("A folder beside each icon gets every step, and the views to choose from."),
+                ),
+            ),
+            p.with_help(
+                QgsProcessingParameterFolderDestination("FOLDER", tr("Icon folder")),
+                tr("It is created if it is missing. No file in it is replaced."),
+            ),
+            p.sink(
+                "OUTPUT",
+                tr("Icons"),
+                tr("A row for each group, placed amid the photos of its view."),
+                p.ANY_GEOMETRY,
+            ),
+            p.sink(
+                "REJECTED",
+                tr("Rejected photos"),
+                tr("Every row that was left out, with the reason."),
+                p.ANY_GEOMETRY,
+                usual=False,
+            ),
+        ]
+
+    def execute(self, call: Call) -> None:
+        from ...core.tourist.icons.run import Options, make_icons, require_any
+        from ..icon_layers import read_group_views, read_photo_table, write_icons
+
+        options = Options(
+            size=call.integer("SIZE"),
+            view=call.integer("VIEW"),
+            group_views=read_group_views(call),
+            keep_steps=call.flag("KEEP_STEPS"),
+            max_photos=call.integer("MAX_PHOTOS"),
+        )
+        photos = read_photo_table(call, call.job.part(0, 0.01))
+        folder = call.value("FileOutput", "FOLDER")
+        icons = make_icons(
+            photos.paths,
+            photos.groups,
+            photos.users,
+            photos.importances,
+            photos.credits,
+            folder=folder,
+            options=options,
+            job=call.job.part(0.01, 0.99),
+        )
+        require_any(icons)
+        call.results["FOLDER"] = folder
+        write_icons(call, photos, icons, call.job.part(0.99, 1))
