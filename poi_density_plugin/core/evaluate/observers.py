@@ -29,7 +29,7 @@ SHARE_CONCENTRATION = 12.0
 FAR_FROM, FAR_TO = 400.0, 2500.0
 #: Standard deviations of the logarithm of the viewing distance: between landmarks, whose heights
 #: and surroundings differ, and between the places at one landmark.
-LANDMARK_SPREAD, PLACE_SPREAD = 0.5, 0.7
+LANDMARK_SPREAD, PLACE_SPREAD = 0.8, 0.9
 #: A crowd's standard deviation, as a share of its distance from the outline.
 CROWD_SPREAD = 0.2
 #: The radius in metres at which a subject holds half as many visitors as a vast one.
@@ -80,26 +80,26 @@ class Tourist:
     """Photos tagged with a landmark's name, after Thomee et al., section 3.3."""
 
     #: Typical metres from the outline of a small subject, and more for each metre of its radius.
-    distance: float = 25.0
+    distance: float = 35.0
     distance_per_radius: float = 0.5
     #: Scale of the heavy-tailed error of compass and framing in degrees, and of GPS in metres.
-    azimuth_error: float = 11.0
-    position_error: float = 7.0
+    azimuth_error: float = 7.0
+    position_error: float = 6.0
     #: The share of photos that do not show the subject, and of those that show a sight nearby.
     stray_share: float = 0.45
     neighbour_share: float = 0.3
     #: The share of photographers whose compass reads anything at all.
-    broken_compass_share: float = 0.3
+    broken_compass_share: float = 0.35
     #: The mean number of viewpoints, and the share of photos taken at them.
     viewpoints: float = 3.0
     viewpoint_share: float = 0.6
     #: Mean von Mises concentration of people on the subject's front. At 0 they stand all round.
     one_sidedness: float = 1.5
     #: The shares taken from far away, and from within a large subject's grounds.
-    far_share: float = 0.07
-    within_share: float = 0.25
+    far_share: float = 0.13
+    within_share: float = 0.35
     #: The share aimed at a part of the outline instead of the middle.
-    detail_share: float = 0.5
+    detail_share: float = 0.45
     #: Photos per person follow Zipf's law up to this many.
     most_photos: int = 40
 
