@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from typing import Callable, Protocol, TypeVar
 
 from .errors import Cancelled
@@ -72,6 +73,11 @@ class Job:
         """The job for the stretch between two fractions of this one."""
         span = self.end - self.start
         return replace(self, start=self.start + start * span, end=self.start + end * span)
+
+    def parts(self, sizes: Sequence[float]) -> list[Job]:
+        """Consecutive stretches of this job, in proportion to `sizes`."""
+        ends = [0.0, *accumulate(sizes)]
+        return [self.part(start / ends[-1], end / ends[-1]) for start, end in zip(ends, ends[1:])]
 
     def check(self) -> None:
         """Raise `Cancelled` if the user has asked to stop."""

@@ -56,6 +56,8 @@ METHODS = {
     "lenth-andrews": Method("lenth:locate_andrews", "uncertainty", "sigma_azimuth"),
 }
 DEFAULT_METHOD = "adaptive"
+#: The methods whose settings `evaluate.tune` searches.
+TUNABLE = ("sightline-density", "dbscan", "p-dbscan")
 
 
 def method_named(name: str) -> Method:
