@@ -9,7 +9,7 @@ from qgis.core import QgsApplication
 
 from .processing.provider import Provider
 
-#: The zip brings exifread and ppigrf in this folder. A copy that the user installed comes first.
+#: The zip brings ppigrf in this folder. A copy that the user installed comes first.
 VENDOR = str(Path(__file__).with_name("vendor"))
 
 

@@ -18,7 +18,6 @@ PACKAGES = {
     "rasterio": ("rasterio", "python3-rasterio"),
     "sklearn": ("scikit-learn", "python3-sklearn"),
     "cv2": ("--no-deps opencv-python-headless", "python3-opencv"),
-    "exifread": ("exifread", None),
     "ppigrf": ("ppigrf", None),
 }
 
