@@ -93,7 +93,7 @@ def write_points(path: Path, x: Any, y: Any, epsg: int = 4326, **columns: Any) -
         feature.SetGeometry(point)
         feature.SetFID(-1)
         for index, value in enumerate(values):
-            feature.SetField2(index, value)
+            feature.SetField(index, value)
         layer.CreateFeature(feature)
     layer.CommitTransaction()
     return path

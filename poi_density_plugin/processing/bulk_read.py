@@ -86,7 +86,9 @@ def _coordinates(geometries: np.ndarray) -> Floats | None:
     """x and y, NaN for a null geometry; None unless all the others are single points."""
     present = ~np.ma.getmaskarray(geometries)
     record = np.dtype([("order", "u1"), ("code", "<u4"), ("xy", "<f8", 2)])
-    heads = np.ma.getdata(geometries)[present].astype(f"S{record.itemsize}").view(record)
+    # GDAL gives raw records where all have one length, and else objects: both list as bytes.
+    wkb = np.ma.getdata(geometries)[present].tolist()
+    heads = np.array(wkb, f"S{record.itemsize}").view(record)
     if not ((heads["order"] == 1) & np.isin(heads["code"], POINT_CODES)).all():
         return None
     xy = np.full((len(geometries), 2), np.nan)
