@@ -5,6 +5,7 @@ from __future__ import annotations
 from qgis.core import QgsProcessingModelAlgorithm, QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
+from .algorithms.discover import Discover
 from .algorithms.download_photos import DownloadPhotos
 from .algorithms.icons import Icons
 from .algorithms.import_photos import ImportPhotos
@@ -12,6 +13,7 @@ from .algorithms.locate import Locate
 from .resources import ICON, RESOURCES
 
 ALGORITHMS = [
+    Discover,
     DownloadPhotos,
     Icons,
     ImportPhotos,

@@ -27,11 +27,13 @@ def write_subjects(
     job: Job,
     extra: Columns | None = None,
     extra_style: Style | None = None,
+    evidence: Located | None = None,
 ) -> None:
     """Write whichever of the vector outputs are wanted.
 
     `extra` columns, a value per subject, go on the estimates and polygons, and `extra_style` is
-    applied to those layers after their usual style.
+    applied to those layers after their usual style. Sight lines are drawn from `evidence` if it is
+    given, which may hold observations that belong to no subject.
     """
     seen, places, crs = located.observations, located.locations, rows.layer.crs
     names, extra = texts(seen.group_names), dict(extra or {})
@@ -88,9 +90,10 @@ def write_subjects(
         )
 
     if call.is_set("SIGHTLINES"):
-        lines = sightlines(located)
+        evidence = evidence or located
+        lines, seen = sightlines(evidence), evidence.observations
         columns = {
-            "group": names[seen.group],
+            "group": texts(seen.group_names)[seen.group],
             "range_m": lines.range,
             "residual": lines.residual,
             "probability": lines.probability,

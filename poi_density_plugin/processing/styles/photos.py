@@ -48,7 +48,7 @@ def photos_style(layer: QgsVectorLayer) -> None:
     root = QgsRuleBasedRenderer.Rule(None)
     hollow = {"color": WHITE, "outline_color": BLUE, "outline_width": "0.3", "size": "1.8"}
     for symbol, rule, label in (
-        (_arrow(), '"azimuth" IS NOT NULL', tr("with a direction")),
+        (arrow(), '"azimuth" IS NOT NULL', tr("with a direction")),
         (QgsMarkerSymbol.createSimple(hollow), '"azimuth" IS NULL', tr("without a direction")),
     ):
         root.appendChild(QgsRuleBasedRenderer.Rule(symbol, 0, 0, rule, label))
@@ -59,7 +59,7 @@ def photos_style(layer: QgsVectorLayer) -> None:
     layer.setDisplayExpression('file_name("path")')
 
 
-def _arrow() -> QgsMarkerSymbol:
+def arrow() -> QgsMarkerSymbol:
     """A shaft, a head and the camera's dot, in millimetres, on a white casing."""
     solid = {"color": BLUE, "outline_color": WHITE, "outline_width": "0.25"}
     shaft = {"name": "line", "size": "4", "offset": "0,-2"}

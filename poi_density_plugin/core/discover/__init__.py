@@ -1,0 +1,1 @@
+"""Finding every subject in ungrouped observations, and those that draw attention for a while."""

@@ -1,0 +1,115 @@
+"""Places worth a closer look, at every scale: where the lines of neighbouring photos meet.
+
+Ever smaller samples of the photos have ever wider neighbourhoods, so each subject stands out in
+one of them, whether it is a sign seen from ten metres or a peak seen from ten kilometres.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..arrays import Floats, Integers
+from ..evaluate.observers import Points
+from ..job import Job
+from ..locate.adaptive.views import GOLDEN
+from .attention import NO_SUBJECTS, PULL, Errors, Gaze, Links, Rivals, Subjects
+from .climb import Grip, Lore, climb
+from .scene import Scene, coordinates, squares
+
+#: Each sample is this many times smaller than the last.
+THINNING = 3
+#: Photos in a neighbourhood, neighbourhoods that each photo is in, and crossings tried in each.
+WIDE, NARROW = (40, 3, 20), (6, 6, 4)
+#: The best crossing is fitted to this many neighbourhoods' worth of its nearest cameras.
+CLOSER_LOOK = 4
+#: The gain in log likelihood that a place needs to go on: as a crossing, and once it is fitted.
+PROMISING, WORTH_TESTING = 2.0, 3.0
+#: A first guess: A, s over the cameras' median distance, and the blur over that distance.
+FIRST_TRAITS = np.log([1.0, 1.3, 0.12])
+#: Pairs of a place and a photo that are worked on at a time, to stay in the processor's cache.
+CHUNK = 60_000
+
+
+def propose(scene: Scene, rivals: Rivals, lore: Lore, turn: int, job: Job) -> Subjects:
+    """Likely subjects among the photos that `rivals` leave unexplained. Each `turn` tries others."""
+    lot = (np.arange(len(scene)) * GOLDEN + turn * GOLDEN / 7) % 1
+    photos = np.roll(np.flatnonzero(lot * rivals.aimed < 1.5), turn * len(scene) // 7)
+    plans = [(photos, NARROW)] if lore.usual[PULL] > 0.7 or not turn else []
+    while len(photos) > 1:
+        plans.append((photos, WIDE))
+        photos = photos[: len(photos) // THINNING * (len(photos) > NARROW[0] * THINNING)]
+    found = [NO_SUBJECTS]
+    for photos, (size, cover, tries) in plans:
+        if len(photos) > 1:
+            sample, others = scene.take(photos), rivals.take(photos)
+            others = Rivals(*(column.astype("f4") for column in others))
+            size = min(size, len(sample))
+            anchors = sample.position[: len(sample) * cover // size + 4]
+            places = [
+                _crossings(sample, others, _nearest(sample, part, size), tries, lore.errors, job)
+                for part in np.array_split(anchors, len(anchors) * size * tries // CHUNK + 1)
+            ]
+            gains = np.concatenate([gains for _, gains in places])
+            places = distinct(Subjects.join(*(subjects for subjects, _ in places)), gains)
+            found.append(_closer_look(sample, others, places, CLOSER_LOOK * size, lore, job))
+    return Subjects.join(*found)
+
+
+def _nearest(sample: Scene, places: Points, count: int) -> Integers:
+    return sample.tree.query(coordinates(places), list(range(1, min(count, len(sample)) + 1)))[1]
+
+
+def _crossings(
+    sample: Scene, rivals: Rivals, near: Integers, tries: int, errors: Errors, job: Job
+) -> tuple[Subjects, Floats]:
+    """The best of some crossings in each row of `near`, if it is promising, and its gain."""
+    job.check()
+    count, size = near.shape
+    first = np.arange(tries) * size // tries
+    one, other = near[:, first], near[:, (first + 1 + np.arange(tries) * 7 % (size - 1)) % size]
+    start, direction = sample.position[one], sample.direction[one]
+    gap = sample.position[other] - start
+    with np.errstate(divide="ignore", invalid="ignore"):
+        sine = (direction.conj() * sample.direction[other]).imag
+        ahead = (gap.conj() * sample.direction[other]).imag / sine
+        ahead[~((gap.conj() * direction).imag / sine > 0)] = np.nan
+    stated = np.exp(sample.log_range[one] - errors.range_bias)
+    ahead = np.where(np.isnan(stated), ahead, stated)
+    row, column = np.nonzero((ahead > 0) & (ahead < errors.limit))
+    if not len(row):
+        return NO_SUBJECTS, np.empty(0)
+    place = start[row, column] + ahead[row, column] * direction[row, column]
+    distance = abs(place[:, None] - sample.position[near[row, :: size // 5 + 1]])
+    scale = np.log(np.median(distance, axis=1).clip(0.5, errors.limit))
+    trials = Subjects(place, FIRST_TRAITS + scale[:, None] * [0, 1, 1])
+    links = Links.of(sample, np.full(len(row), size), near[row].ravel())
+    gains = np.full((count, tries), -np.inf)
+    gains[row, column] = links.total(Gaze(links, trials, errors).gains(rivals.take(links.photo)))
+    chosen = (gains.argmax(axis=1)[row] == column) & (gains[row, column] > PROMISING)
+    return trials.take(chosen), gains[row, column][chosen]
+
+
+def _closer_look(
+    sample: Scene, rivals: Rivals, places: Subjects, size: int, lore: Lore, job: Job
+) -> Subjects:
+    found, merits = [NO_SUBJECTS], [np.empty(0)]
+    for first in range(0, len(places), CHUNK // size):
+        part = places.take(np.arange(first, min(first + CHUNK // size, len(places))))
+        near = _nearest(sample, part.place, size)
+        links = Links.of(sample, np.full(len(part), near.shape[1]), near.ravel())
+        others = rivals.take(links.photo)
+        gaze = climb(links, part, lore, others, 3, job)
+        merit = links.total(gaze.gains(others)) + lore.log_prior(gaze.subjects.traits)
+        found.append(gaze.subjects.take(merit > WORTH_TESTING))
+        merits.append(merit[merit > WORTH_TESTING])
+    return distinct(Subjects.join(*found), np.concatenate(merits))
+
+
+def distinct(subjects: Subjects, merit: Floats) -> Subjects:
+    """The best of each set of subjects that have about the same place and reach."""
+    subjects = subjects.take(np.argsort(-merit, kind="stable"))
+    for offset in (0.0, 0.5):
+        octave = np.floor(subjects.traits[:, 1] / np.log(2) + offset)
+        key = squares(subjects.place, 2**octave / 3, offset) * 64 + octave
+        subjects = subjects.take(np.sort(np.unique(key, return_index=True)[1]))
+    return subjects

@@ -1,0 +1,172 @@
+"""A whole layer in one flat plane, in an order that its rows' order cannot affect.
+
+Positions are complex numbers, easting + i northing in metres. Each site has a frame of its own, and
+the frames lie side by side, too far apart for any line of sight to join them.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from ..arrays import Floats, Integers
+from ..evaluate.observers import Points
+from ..geodesy import Frame, mean_positions, unit_vectors, wrap_degrees
+from ..locate.adaptive.bursts import independence
+from ..locate.adaptive.views import looseness, position_errors, stated_ranges
+from ..locate.settings import Settings
+from ..observations import Observations
+from ..sites import split_sites
+
+#: Metres: cameras this far from all others are a site of their own, and the frames' spacing.
+SITE_GAP, SITE_PITCH = 200_000.0, 1e8
+#: One person's photos count as a single visit within squares of this many metres.
+VISIT = 400.0
+#: A layer is searched whole up to this many photos. Of a larger one, at least 1 in THINNEST is.
+SEARCHED, THINNEST = 40_000, 16
+#: A photo's chance of being searched falls with this power of the number of photos around it.
+FLATTENING = 0.5
+
+
+@dataclass(frozen=True)
+class Plane:
+    """The origin of each site's frame, in degrees."""
+
+    longitude: Floats
+    latitude: Floats
+
+    @classmethod
+    def of(cls, seen: Observations, gap: float = SITE_GAP) -> tuple[Plane, Points, Floats]:
+        """The plane, and each observation's position and heading in it."""
+        site = np.zeros(len(seen), int)
+        for index, rows in enumerate(split_sites(seen.longitude, seen.latitude, gap)):
+            site[rows] = index
+        # Rounding keeps the last digits of a sum, which depend on its order, out of the result.
+        plane = cls(*np.round(mean_positions(seen.longitude, seen.latitude, site), 3))
+        frame = plane.frame(site if site.any() else 0)
+        east, north, heading = frame.project_bearings(seen.longitude, seen.latitude, seen.azimuth)
+        return plane, east + SITE_PITCH * site + 1j * north, heading
+
+    def frame(self, site: Any) -> Frame:
+        return Frame(self.longitude[site], self.latitude[site])
+
+    @staticmethod
+    def split(position: Points) -> tuple[Integers, Points]:
+        """Each position's site, and where it is in that site's frame."""
+        site = np.rint(position.real / SITE_PITCH).astype(int)
+        return site, position - SITE_PITCH * site
+
+    def positions(self, longitude: Floats, latitude: Floats) -> Points:
+        """Places given in degrees, each in the frame whose origin is nearest."""
+        origins = cKDTree(unit_vectors(self.longitude, self.latitude))
+        site = origins.query(unit_vectors(longitude, latitude))[1]
+        east, north = self.frame(site).project(longitude, latitude)
+        return east + SITE_PITCH * site + 1j * north
+
+    def degrees(self, position: Points) -> tuple[Floats, Floats]:
+        site, local = self.split(position)
+        longitude, latitude = self.frame(site).unproject(local.real, local.imag)
+        return wrap_degrees(longitude), latitude
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Photos in an order as good as random, so that any beginning is a fair sample."""
+
+    #: Index into the observations.
+    row: Integers
+    position: Points
+    #: The bearing as a unit vector.
+    direction: Points
+    #: What each is worth: at most 1, and less in bursts and crowds.
+    weight: Floats
+    user: Integers
+    #: As in `adaptive.views.Views`, in metres.
+    looseness: Floats
+    position_variance: Floats
+    log_range: Floats
+    stray_range: Floats
+
+    @classmethod
+    def of(cls, seen: Observations, settings: Settings) -> tuple[Plane, Scene]:
+        plane, position, heading = Plane.of(seen)
+        row = np.argsort(_scrambled(seen.longitude, seen.latitude, seen.azimuth, seen.weight))
+        columns = (
+            looseness(seen)[0],
+            position_errors(seen, settings) ** 2,
+            *stated_ranges(seen),
+        )
+        return plane, cls(
+            row,
+            position[row],
+            (np.sin(heading) + 1j * np.cos(heading)).astype("c8")[row],
+            np.minimum(seen.weight / np.median(seen.weight), 1).astype("f4")[row],
+            seen.user[row],
+            *(column.astype("f4")[row] for column in columns),
+        )
+
+    def __len__(self) -> int:
+        return len(self.row)
+
+    def take(self, photos: Integers | slice) -> Scene:
+        return Scene(*(getattr(self, field.name)[photos] for field in fields(self)))
+
+    @cached_property
+    def tree(self) -> cKDTree:
+        return tree_of(self.position)
+
+    @cached_property
+    def has_ranges(self) -> bool:
+        return not np.isnan(self.log_range).all()
+
+    def thinned(self) -> Scene:
+        """The photos that are searched: all, or in a large layer fewer where they are densest.
+
+        The choice looks at positions alone, so it does not bias what the bearings say.
+        """
+        budget = max(SEARCHED, len(self) // THINNEST)
+        if len(self) <= budget:
+            return self
+        square = squares(self.position, VISIT / 4)
+        share = np.bincount(square)[square] ** -FLATTENING
+        lot = np.arange(1, len(self) + 1) / share
+        return self.take(np.flatnonzero(lot <= np.partition(lot, budget)[budget]))
+
+    def worth(self) -> Floats:
+        """The weights, less what neighbours and one person's photos have in common."""
+        square = squares(self.position, VISIT)
+        sums = (np.bincount(square, part) for part in (self.position.real, self.position.imag))
+        local = self.position - ((next(sums) + 1j * next(sums)) / np.bincount(square))[square]
+        heading = np.arctan2(self.direction.real, self.direction.imag).astype(float)
+        share = independence(local.real, local.imag, heading, square, self.user)
+        return (self.weight * share).astype("f4")
+
+
+def coordinates(position: Points) -> Floats:
+    return np.stack([position.real, position.imag], axis=-1)
+
+
+def tree_of(position: Points) -> cKDTree:
+    return cKDTree(coordinates(position), balanced_tree=False, compact_nodes=False)
+
+
+def squares(position: Points, side: Any, offset: float = 0.0) -> Integers:
+    """Codes from 0 up that positions share if they are in the same square of a grid."""
+    column, row = (
+        np.floor(v / side + offset).astype(np.int64) for v in (position.real, position.imag)
+    )
+    return np.unique(column * 2_147_483_659 + row, return_inverse=True)[1]
+
+
+def _scrambled(*columns: Floats) -> Integers:
+    """A hash of each row's values, by the finaliser of Steele's SplitMix64."""
+    key = np.zeros(len(columns[0]), np.uint64)
+    for column in columns:
+        key += np.ascontiguousarray(column, float).view(np.uint64)
+        for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+            key = (key ^ (key >> np.uint64(shift))) * np.uint64(factor)
+    return key

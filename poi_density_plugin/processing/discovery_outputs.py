@@ -1,0 +1,54 @@
+"""Writing discovered subjects with their viewpoints, and events."""
+
+from __future__ import annotations
+
+import numpy as np
+import shapely
+
+from ..core.discover.result import Discovery
+from ..core.discover.viewpoints import Viewpoint, viewpoints
+from ..core.job import Job
+from .call import Call
+from .layers import Rows
+from .resources import tr
+from .sinks import texts, write_layer
+from .styles.discovery import ranked_style, viewpoints_style
+from .subject_outputs import write_subjects
+
+
+def write_discovery(call: Call, found: Discovery, rows: Rows, job: Job) -> None:
+    located, names = found.subjects(), texts(found.names)
+    if not located.locations:
+        job.warn(tr("No subject was found: the bearings meet nowhere more than by chance."))
+    extra = {
+        "name": names,
+        "rank": np.arange(1, len(names) + 1),
+        "score": found.score,
+        "evidence": found.evidence,
+    }
+    write_subjects(call, located, rows, job.part(0, 0.8), extra, ranked_style, found.everything)
+    if not call.is_set("VIEWPOINTS"):
+        return
+    table = np.reshape(viewpoints(located, job.part(0.8, 0.95)), (-1, len(Viewpoint._fields)))
+    spots = Viewpoint(*table.T)
+    subject = np.asarray(spots.subject, int)
+    columns = {
+        "group": texts(located.observations.group_names)[subject],
+        "name": names[subject],
+        "rank": np.asarray(spots.rank, int),
+        "azimuth": spots.azimuth,
+        "range_m": spots.distance,
+        "n_obs": np.asarray(spots.photos, int),
+        "n_users": np.asarray(spots.people, int),
+    }
+    points = shapely.points(spots.longitude, spots.latitude)
+    write_layer(
+        call,
+        "VIEWPOINTS",
+        columns,
+        points,
+        "Point",
+        rows.layer.crs,
+        style=viewpoints_style,
+        job=job.part(0.95, 1),
+    )

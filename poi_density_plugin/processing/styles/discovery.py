@@ -1,0 +1,34 @@
+"""The look of ranked subjects, of their viewpoints and of events."""
+
+from __future__ import annotations
+
+from qgis.core import (
+    QgsPalLayerSettings,
+    QgsProperty,
+    QgsRenderContext,
+    QgsSingleSymbolRenderer,
+    QgsVectorLayer,
+)
+
+from .photos import arrow
+from .symbols import label_settings, show_labels
+
+
+def ranked_style(layer: QgsVectorLayer) -> None:
+    """Dots grow with their score, and the labels of the first ranks are placed first."""
+    if not layer.labelsEnabled():
+        return
+    for symbol in layer.renderer().symbols(QgsRenderContext()):
+        symbol.setDataDefinedSize(QgsProperty.fromExpression('1.6 + 1.8 * sqrt("score")'))
+    labels = label_settings("""concat("rank", '. ' || "name")""")
+    labels.isExpression = True
+    priority = QgsProperty.fromExpression('10 * sqrt("score")')
+    labels.dataDefinedProperties().setProperty(QgsPalLayerSettings.Property.Priority, priority)
+    show_labels(layer, labels)
+
+
+def viewpoints_style(layer: QgsVectorLayer) -> None:
+    """An arrow toward the subject, larger where more people stood."""
+    symbol = arrow()
+    symbol.setDataDefinedSize(QgsProperty.fromExpression('min(1.2 + 0.4 * ln("n_users"), 4)'))
+    layer.setRenderer(QgsSingleSymbolRenderer(symbol))
