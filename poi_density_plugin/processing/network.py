@@ -104,6 +104,9 @@ class Network:
             return Reply(status, body, bytes(reply.rawHeader(b"Retry-After")).decode("latin-1"))
         finally:
             reply.abort()
+            # PyQt would hear of the deletion later, in the main thread, and by then take the next
+            # reply at the same address for the deleted one.
+            reply.disconnect()
             sip.delete(reply)  # with its children, now, in the thread that made them
 
     def _request(self, url: str) -> QNetworkRequest:

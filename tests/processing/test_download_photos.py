@@ -172,3 +172,11 @@ def test_from_the_command_line_with_a_style_that_keeps_titles_as_text(services, 
     context.setFeature(feature)
     tip = QgsExpression.replaceExpressionText(layer.mapTipTemplate(), context)
     assert tip == '<p>&lt;img src="x">[% 1 %].jpg · owner · CC BY 4.0</p>'
+
+
+def test_many_requests_from_a_worker_thread(services):
+    services.shots, log = scattered(200, *TOWN), Log()
+    parameters = {"SOURCE": "flickr", "DIRECTIONS": True, "EXTENT": EXTENT, "FOLDER": TEMPORARY}
+    done, results, _ = run_in_background("downloadphotos", log, **parameters)
+    assert done, log.text
+    assert len(list(Path(results["FOLDER"]).iterdir())) == 200

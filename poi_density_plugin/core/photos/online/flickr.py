@@ -6,8 +6,7 @@ import math
 import os
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -74,14 +73,15 @@ class Flickr(Source):
             yield from self._best(self._filters(search) | _within(box) | _tagged((tag,), "all"))
 
     def read_direction(self, photo: OnlinePhoto) -> None:
+        query = {"photo_id": photo.photo_id.partition("-")[2]}
         try:
-            reply = self._call("photos.getExif", {"photo_id": photo.photo_id.partition("-")[2]})
+            found = self._call("photos.getExif", query, "photo")
         except RefusedError as refusal:
             if refusal.code not in NO_EXIF:
                 raise
             photo.add_note("Flickr does not show its EXIF")
             return
-        tags = reversed(objects(reply, "photo", "exif"))  # EXIF's own come before copies in XMP
+        tags = reversed(objects(found, "exif"))  # EXIF's own come before copies in XMP
         read_exif(photo, {text(tag, "tag"): dig(tag, "raw", "_content") for tag in tags})
 
     def _newest_first(self, query: dict[str, Any], maximum: int, job: Job) -> Iterator[OnlinePhoto]:
@@ -127,7 +127,7 @@ class Flickr(Source):
     def _search(self, query: dict[str, Any], page: int) -> tuple[list[dict[str, Any]], int, int]:
         """One page of photos, the number of pages and the number of photos."""
         paging = {"media": "photos", "extras": EXTRAS, "per_page": PAGE_SIZE, "page": page}
-        found = self._call("photos.search", query | paging).get("photos")
+        found = self._call("photos.search", query | paging, "photos")
         pages, total = (identifier(found, name) or 0 for name in ("pages", "total"))
         return objects(found, "photo"), pages, total
 
@@ -145,7 +145,7 @@ class Flickr(Source):
     @cached_property
     def _licences(self) -> dict[int | None, tuple[str | None, str | None]]:
         """Name and address by Flickr's code. It adds new ones now and then."""
-        listed = objects(self._call("photos.licenses.getInfo", {}), "licenses", "license")
+        listed = objects(self._call("photos.licenses.getInfo", {}, "licenses"), "license")
         return {
             identifier(one, "id"): (text(one, "name"), web_address(one, "url")) for one in listed
         }
@@ -180,24 +180,23 @@ class Flickr(Source):
                 size=(width or 0, height or 0),
             )
 
-    def _call(self, method: str, arguments: dict[str, Any]) -> dict[str, Any]:
-        """By POST, since QGIS writes addresses to its log and its cache."""
+    def _call(self, method: str, arguments: dict[str, Any], part: str) -> dict[str, Any]:
+        """That `part` of the reply. By POST: QGIS writes addresses to its log and its cache."""
         common = {"method": f"flickr.{method}", "format": "json", "nojsoncallback": 1}
         form = urlencode(common | arguments | {"api_key": self._key}).encode()
-        return self.client.call(self.address, self._read, form)
+        return self.client.call(self.address, partial(self._read, part), form)
 
-    def _read(self, reply: Reply) -> dict[str, Any]:
-        # Whatever a reply echoes, the key goes no further.
-        document = replace(reply, body=reply.body.replace(self._key.encode(), b"[key]")).json()
-        if document.get("stat") == "ok":
-            found = document.get("photos")
+    def _read(self, part: str, reply: Reply) -> dict[str, Any]:
+        document = reply.json()
+        if document.get("stat") == "ok" and isinstance(found := document.get(part), dict):
             page, pages = (identifier(found, name) or 0 for name in ("page", "pages"))
             if page < pages and not objects(found, "photo"):
                 raise PassingError("a page of results is empty")
-            return document
-        code, message = identifier(document, "code"), quoted(text(document, "message"))
+            return found
+        code = identifier(document, "code")
+        message = quoted(str(text(document, "message", limit=None)).replace(self._key, "[key]"))
         if code is None or code in UNAVAILABLE:
-            raise PassingError(message if code is not None else "the reply has no status")
+            raise PassingError(message if code is not None else "the reply holds no result")
         advice = " Check the API key." if code == INVALID_KEY else ""
         raise RefusedError(f"Flickr refused: {message} (error {code}).{advice}", code)
 

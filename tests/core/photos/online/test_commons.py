@@ -85,6 +85,12 @@ def test_a_heading_copied_from_a_magnetic_compass_is_corrected(services):
     assert photo.azimuth == pytest.approx(100.2 + photo.declination)
 
 
+@pytest.mark.parametrize("year", [1850, 2099])
+def test_a_date_outside_the_magnetic_model_does_not_fail_the_download(services, year):
+    exif = {"GPSImgDirection": 100, "GPSImgDirectionRef": "M"}
+    assert only(services, taken=f"{year}-01-02", exif=exif).azimuth_raw == 100
+
+
 @pytest.mark.parametrize(
     ("page", "exif", "taken"),
     [

@@ -89,7 +89,7 @@ def test_passing_errors_and_an_empty_page_are_tried_again(services):
     services.shots = scattered(300, *TOWN)
     hollow = {"stat": "ok", "photos": {"page": 1, "pages": 2, "total": 300, "photo": []}}
     down = failure(105, "Service currently unavailable")
-    services.fail_next(None, Fault(body=down), Fault(body=hollow))
+    services.fail_next(None, Fault(body=down), Fault(body=hollow), Fault(body={"stat": "ok"}))
     assert len(fetch("flickr").photos) == 300
 
 
@@ -100,6 +100,9 @@ def test_the_key_is_required_and_is_in_no_address_or_message(services, monkeypat
     assert KEY not in str(refusal.value)
     assert [seen.target for seen in services.seen] == ["/services/rest/"]
 
+    monkeypatch.setenv("FLICKR_API_KEY", "1")
+    with pytest.raises(ServiceError, match="Check the API key"):
+        fetch("flickr")
     monkeypatch.delenv("FLICKR_API_KEY")
     with pytest.raises(InputError, match="FLICKR_API_KEY"):
         fetch("flickr")
