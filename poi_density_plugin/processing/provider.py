@@ -5,19 +5,27 @@ from __future__ import annotations
 from qgis.core import QgsProcessingModelAlgorithm, QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
+from .algorithms.compare import Compare
 from .algorithms.discover import Discover
 from .algorithms.download_photos import DownloadPhotos
 from .algorithms.icons import Icons
 from .algorithms.import_photos import ImportPhotos
 from .algorithms.locate import Locate
+from .algorithms.simulate import Simulate
+from .algorithms.tune import Tune
+from .algorithms.tag_clusters import TagClusters
 from .resources import ICON, RESOURCES
 
 ALGORITHMS = [
+    Compare,
     Discover,
     DownloadPhotos,
     Icons,
     ImportPhotos,
     Locate,
+    Simulate,
+    Tune,
+    TagClusters,
 ]
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from ..arrays import Floats, Integers, Objects
+from ..arrays import Booleans, Floats, Integers, Objects
 from ..errors import InputError
 from ..geodesy import GEOD, Frame, mean_positions
 from ..locate.result import Location
@@ -38,6 +38,12 @@ class Truth:
 
     def take(self, rows: Integers) -> Truth:
         return Truth(self.longitude[rows], self.latitude[rows], self.shapes[rows])
+
+    def has_area(self) -> Booleans:
+        return shapely.area(self.shapes) > 0
+
+    def centres(self) -> Truth:
+        return Truth(self.longitude, self.latitude, shapely.centroid(self.shapes))
 
     def distance(self, longitude: Floats, latitude: Floats) -> Floats:
         """Geodesic metres from one position per subject to its nearest part (equation 9).

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from ..errors import InputError, LimitError
 from ..geodesy import Frame, wrap_degrees
 from ..job import DEFAULT_JOB, Job
 from ..observations import Observations
+from ..reading.columns import example, read_numbers
 from .metrics import Truth
 from .observers import TOURIST, Instrument, Tourist
 
@@ -69,3 +71,20 @@ def simulate(
         group_names=tuple(map(str, range(1, len(truth) + 1)) if names is None else names),
     )
     return Simulation(observations, relevant)
+
+
+def read_counts(
+    column: Objects, labels: Sequence[str | None], names: Sequence[str | None]
+) -> Integers:
+    """A count for each of `names`: the sum of the cells whose label is that name."""
+    counts = read_numbers(column)
+    unusable = ~((counts >= 1) & (counts <= MAX_OBSERVATIONS) & (counts == np.floor(counts)))
+    if unusable.any():
+        raise InputError(
+            f"COUNT_FIELD must hold whole numbers from 1 to {MAX_OBSERVATIONS:,}, "
+            f"not {example(column, unusable)}."
+        )
+    totals: Counter[str | None] = Counter()
+    for label, count in zip(labels, counts.tolist()):
+        totals[label] += int(count)
+    return np.array([totals[name] for name in names])

@@ -157,8 +157,7 @@ def in_batches(function: Clusterer, observations: Observations, job: Job) -> lis
     if max(map(len, batches)) <= LONG_BATCH:
         results = list(job.map(partial(_run_batch, function), batches))
     else:
-        ends = np.cumsum([0, *map(len, batches)]) / len(observations)
-        parts = map(job.part, ends, ends[1:])
+        parts = job.parts([len(rows) for rows in batches])
         results = [_run_batch(function, rows, part) for rows, part in zip(batches, parts)]
     return [location for result in results for location in result]
 

@@ -77,8 +77,8 @@ def core_points(cloud: Cloud, radius: float, minimum: float, job: Job) -> Boolea
     minimum *= 1 - ROUNDING
     core = np.zeros(len(cloud), bool)
     undecided = np.arange(len(cloud))
-    parts = np.linspace(0, 1, len(BOUNDING_CELLS) + 2)
-    for share, part in zip(BOUNDING_CELLS, map(job.part, parts, parts[1:])):
+    parts = job.parts([1] * (len(BOUNDING_CELLS) + 1))
+    for share, part in zip(BOUNDING_CELLS, parts):
         cells, cell = merge(cloud, radius * share)
         asked, answer = np.unique(cell[undecided], return_inverse=True)
         # Two points are each within this of their cells' centres.
@@ -89,7 +89,7 @@ def core_points(cloud: Cloud, radius: float, minimum: float, job: Job) -> Boolea
         undecided = undecided[(least < minimum) & (most >= minimum)]
         if not len(undecided):
             return core
-    exact = weight_within(cloud.take(undecided), cloud, [radius], job.part(parts[-2], 1))[0]
+    exact = weight_within(cloud.take(undecided), cloud, [radius], parts[-1])[0]
     core[undecided] = exact >= minimum
     return core
 
