@@ -11,9 +11,12 @@ from .patch import Grid
 
 def trace(mask: Booleans) -> shapely.MultiPolygon:
     """The outline of the true cells, holes included, with x in columns and y in rows."""
-    padded = np.zeros((mask.shape[0] + 2, mask.shape[1] + 2), np.int8)
-    padded[1:-1, 1:-1] = mask
+    south, west = (int(mask.any(axis=axis).argmax()) for axis in (1, 0))
+    north, east = (mask.shape[1 - a] - int(mask.any(axis=a)[::-1].argmax()) for a in (1, 0))
+    padded = np.zeros((north - south + 2, east - west + 2), np.int8)
+    padded[1:-1, 1:-1] = mask[south:north, west:east]
     edges = np.concatenate([_straight_edges(padded), _straight_edges(padded.T)[:, :, ::-1]])
+    edges += west, south
     faces = shapely.get_parts(shapely.polygonize(shapely.linestrings(edges)))
     if len(faces) > 1:  # some may be holes
         column, row = shapely.get_coordinates(shapely.point_on_surface(faces)).astype(int).T
