@@ -66,7 +66,8 @@ def read_photo_table(call: Call, job: Job) -> PhotoTable:
         importances = numbers.tolist()
     blank = [None] * len(shapes)
     credits = [
-        ", ".join(filter(None, parts)) or None for parts in zip(authors or blank, licences or blank)
+        f"{author} ({licence})" if author and licence else author or licence
+        for author, licence in zip(authors or blank, licences or blank)
     ]
     paths = photo_paths(call, paths or blank)
     return PhotoTable(rows, shapes, paths, groups, users, importances, credits)

@@ -54,12 +54,13 @@ class Layer:
 def align(paths: Sequence[str], photos: Sequence[Features], view: View, job: Job) -> list[Layer]:
     """The photos of `view` that line up well with the canonical one, which comes first."""
     canonical = photos[view.canonical]
-    shared = np.concatenate([match.first for match in view.matches.values()])
+    matches = [(photo, view.matches[photo]) for photo in view.witnesses[: MAX_LAYERS - 1]]
+    shared = np.concatenate([match.first for _, match in matches])
     to_canvas, shape = _canvas(_upright(view, canonical), canonical, canonical.points[shared])
     points = project(to_canvas, canonical.points)
     reference = _warp(shape, (view.canonical, paths[view.canonical], to_canvas, points[shared]))
     sources = []
-    for photo, match in job.part(0, 0.2).steps(list(view.matches.items())[: MAX_LAYERS - 1]):
+    for photo, match in job.part(0, 0.2).steps(matches):
         to_canonical = np.linalg.inv(refit(canonical, photos[photo], match))
         sources.append((photo, paths[photo], to_canvas @ to_canonical, points[match.first]))
     others = list(job.part(0.2, 1).map(partial(_register, reference), sources))

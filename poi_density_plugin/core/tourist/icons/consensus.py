@@ -60,7 +60,7 @@ def blend(layers: Sequence[Layer], subject: Booleans) -> Image:
 def calm_sky(image: Image, sky: Booleans) -> Image:
     """`image` with one smooth sky in place of a patchwork of different days' clouds."""
     share = blur(sky, 0.7)[..., None]
-    return to_bytes(image + share * (blur_within(image, sky, SKY_BLUR) - image))
+    return to_bytes((1 - share) * image + share * blur_within(image, sky, SKY_BLUR))
 
 
 def _match_exposures(layers: Sequence[Layer], subject: Booleans) -> list[Image]:
@@ -70,7 +70,9 @@ def _match_exposures(layers: Sequence[Layer], subject: Booleans) -> list[Image]:
     levels = np.linspace(5, 95, 10)
     pairs = []
     for layer in layers:
-        shared = subject & layer.covered & reference.covered
+        shared = layer.covered & reference.covered
+        if (shared & subject).any():
+            shared &= subject
         pairs.append(
             [np.percentile(each.image[shared][::3], levels, axis=0) for each in (layer, reference)]
         )
@@ -83,8 +85,8 @@ def _match_exposures(layers: Sequence[Layer], subject: Booleans) -> list[Image]:
         # One curve for all channels and a gain for each: separate curves would tint the sky.
         balance = (own.mean() + 1) / (own.mean(axis=0) + 1)
         tint = (wanted.mean(axis=0) + 1) / (wanted.mean() + 1)
-        steps = [np.concatenate([[0], tones.mean(axis=1), [255]]) for tones in (own, wanted)]
-        table = tint * np.interp(np.arange(256)[:, None] * balance, *steps)
+        old, new = (np.concatenate([[0], tones.mean(axis=1), [255]]) for tones in (own, wanted))
+        table = tint * np.interp(np.arange(256)[:, None] * balance, old, new)
         # A burnt-out sky has lost its cast, and stays white.
         level = np.arange(256.0)[:, None]
         table += (level / 255) ** 8 * (level - table)
@@ -97,7 +99,7 @@ def _weights(layers: Sequence[Layer], images: Sequence[Image], subject: Booleans
     colours = [_reduced(image) for image in images]
     present = np.array([_reduced(layer.covered) for layer in layers]) > 0
     prior = np.array([layer.likeness**2 for layer in layers], np.float32)
-    prior[0] = CANONICAL_WEIGHT * max(prior[1:].sum(), 1)
+    prior[0] = CANONICAL_WEIGHT * max(float(prior[1:].sum()), 1)
 
     def weigh(costs: Floats) -> Floats:
         costs = np.where(present, costs, np.float32(3 * DIFFERENCE_CAP))
@@ -130,7 +132,7 @@ def _doubt(layers: Sequence[Layer], subject: Booleans) -> Floats:
 def _rarity(layers: Sequence[Layer], subject: Booleans, costs: Floats) -> Floats:
     """How foreign each colour is to the undisputed half of the subject and to the sky above."""
     dispute = opencv().resize(costs.max(axis=0), subject.shape[::-1])
-    upper = np.arange(len(subject))[:, None] < np.median(np.nonzero(subject)[0])
+    upper = np.arange(len(subject))[:, None] < np.percentile(np.nonzero(subject)[0], 15)
     usual = upper | (subject & (dispute <= np.median(dispute[subject])))
     return np.array([_reduced(each) for each in Colours(layers).rarity(usual)])
 

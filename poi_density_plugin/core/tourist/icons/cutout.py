@@ -25,6 +25,8 @@ COLOUR_SCORE = 0.5
 #: crowds and neighbours are, and above them, where parallax keeps true domes from agreeing.
 THRESHOLD_BESIDE = 1.1
 THRESHOLD_ABOVE = 0.3
+#: A lower storey with sky close by on both sides holds the landmark up, however plain it is.
+THRESHOLD_FREE = -0.3
 #: The lower threshold reaches down at least this share of the features' width, since they may
 #: all lie on a frieze.
 LEAST_HEIGHT = 0.45
@@ -45,7 +47,7 @@ def keep_regions(
     core = subject.core & solid
     if not core.any():
         return subject.core
-    agrees = np.clip(agreement / max(np.percentile(agreement[core], 60), 0.1), 0, 1)
+    agrees = np.clip(agreement / max(float(np.percentile(agreement[core], 60)), 0.1), 0, 1)
     left, right = np.percentile(subject.points[:, 0], [0, 100])
     rows, columns = np.indices(solid.shape)
     outside = np.maximum(np.maximum(left - columns, columns - right), 0) / subject.size
@@ -53,6 +55,11 @@ def keep_regions(
     above = rows < max(middle, top + LEAST_HEIGHT * (right - left))
     threshold = np.where(above, THRESHOLD_ABOVE + 3 * outside, THRESHOLD_BESIDE)
     threshold = np.minimum(threshold, THRESHOLD_BESIDE)
+    beside = sky & (outside < GAP)
+    free = (
+        np.maximum.accumulate(beside, axis=1) & np.maximum.accumulate(beside[:, ::-1], 1)[:, ::-1]
+    )
+    threshold[free & (rows > middle)] = THRESHOLD_FREE
     rest = solid & ~grow(core, GAP * subject.size) & (blur(agrees, 6) < 0.4)
     odds = colours.odds(core, rest & (threshold >= THRESHOLD_BESIDE)).clip(-3, 1.5)
     score = FEATURE_SCORE * core + AGREEMENT_SCORE * agrees + COLOUR_SCORE * odds - threshold

@@ -20,7 +20,7 @@ def opencv() -> ModuleType:
     cv2 = require("cv2", "Making icons")
     if not hasattr(cv2, "USAC_FAST"):
         raise MissingPackageError(
-            "Making icons needs OpenCV 4.5.1 or later, for SIFT and USAC. Upgrade it and restart QGIS."
+            "Making icons needs OpenCV 4.5.1 or later. Upgrade it and restart QGIS."
         )
     return cv2
 

@@ -15,6 +15,8 @@ MAX_PIXELS = 250_000_000
 MAX_BYTES = 500_000_000
 #: Pixels on the shorter side, below which there is nothing to draw.
 MIN_SIDE = 32
+#: A panorama longer than this, for its height, would be only a few rows at the working size.
+MAX_ASPECT = 12
 #: Grey levels by which compression makes a flat colour vary.
 FLAT_TOLERANCE = 12
 #: The brands, at byte 8 of the file, of HEIC and its relatives.
@@ -31,13 +33,13 @@ class UnusablePhoto(InputError):
 def load(path: str, side: int) -> Image:
     """The photo at `path`, turned as its EXIF orientation says, with `side` pixels its longest."""
     image = _decode(_read(path), side)
-    if np.ptp(image[::2, ::2].reshape(-1, 3), axis=0).max() <= FLAT_TOLERANCE:
-        raise UnusablePhoto("blank image")
     image = _without_bars(_without_bars(image).swapaxes(0, 1)).swapaxes(0, 1)
     if min(image.shape[:2]) < MIN_SIDE:
         raise UnusablePhoto(f"under {MIN_SIDE} pixels on a side")
-    if max(image.shape[:2]) > 12 * min(image.shape[:2]):
-        raise UnusablePhoto("a strip over 12 times as long as it is wide")
+    if (image.max(axis=0).max(axis=0) - image.min(axis=0).min(axis=0)).max() <= FLAT_TOLERANCE:
+        raise UnusablePhoto("blank image")
+    if max(image.shape[:2]) > MAX_ASPECT * min(image.shape[:2]):
+        raise UnusablePhoto(f"a strip over {MAX_ASPECT} times as long as it is wide")
     return fit(np.ascontiguousarray(image), side)
 
 

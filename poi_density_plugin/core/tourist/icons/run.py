@@ -28,6 +28,8 @@ PHOTO_LIMIT = 2_000
 MIN_SIZE, MAX_SIZE = 16, 1_024
 #: Views whose canonical photos are kept with the steps, to choose another from.
 VIEWS_SHOWN = 5
+#: For the progress bar: drawing takes as long as reading and matching this many photos.
+DRAWING_WORK = 10
 
 #: The values of `Icon.status`.
 CONSENSUS, SINGLE, FAILED = "consensus", "single", "failed"
@@ -128,8 +130,7 @@ def make_icons(
     target = prepare_folder(folder)
 
     icons = []
-    # Drawing takes about as long as reading and matching ten photos.
-    work = np.cumsum([0, *(10 + min(len(rows), options.max_photos) for rows in rows_of.values())])
+    work = np.cumsum([0, *(_work(rows, options) for rows in rows_of.values())])
     for (name, rows), start, end in zip(rows_of.items(), work, work[1:]):
         part = job.part(float(start / work[-1]), float(end / work[-1]))
         icon = _make_icon(name, rows, table, target, options, part)
@@ -166,6 +167,10 @@ def _ranking(importances: Sequence[float | None] | None, rows: list[int]) -> flo
     return max(known, default=1.0)
 
 
+def _work(rows: list[int], options: Options) -> int:
+    return DRAWING_WORK + min(len(rows), options.max_photos)
+
+
 def _tally(reasons: Sequence[str]) -> str:
     return "; ".join(f"{reason} ({count:,})" for reason, count in Counter(reasons).most_common())
 
@@ -174,7 +179,7 @@ def _make_icon(
     name: str | None, rows: list[int], table: _Table, folder: Path, options: Options, job: Job
 ) -> Icon:
     """One group's icon, with the importance that it would have if ω were 1."""
-    drawing_starts = 1 - 10 / (10 + min(len(rows), options.max_photos))
+    drawing_starts = 1 - DRAWING_WORK / _work(rows, options)
     matching = job.part(0, drawing_starts)
     read, skipped = _read_group(rows, table, options.max_photos, matching.part(0, 0.6))
     if not read:

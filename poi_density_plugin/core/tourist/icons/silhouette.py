@@ -35,13 +35,16 @@ def silhouette(kept: Booleans, solid: Booleans, size: float) -> Booleans:
     closed = shrink(grow(padded, reach), reach)[reach + 1 : -reach - 1, reach + 1 : -reach - 1]
     body = _main_pieces(kept | (closed & solid))
     under = np.maximum.accumulate(body, axis=0) & (solid | body)
-    under &= _above_base((body - MIN_ROW_FILL) * under)
+    standing = under & _above_base((body - MIN_ROW_FILL) * under)
+    if (standing & body).any():
+        under = standing
 
     shape = _main_pieces(under & _between_ends(under, body, size))
     shape |= ndimage.binary_fill_holes(shape) & solid
     if (stout := shrink(shape, WIRE)).any():
         shape &= grow(stout, 2 * WIRE)
-    return _main_pieces(blur(shape, 1.2) > 0.5)
+    smooth = blur(shape, 1.2) > 0.5
+    return _main_pieces(smooth) if smooth.any() else shape
 
 
 def _between_ends(under: Booleans, body: Booleans, size: float) -> Booleans:

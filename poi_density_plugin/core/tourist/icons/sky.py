@@ -11,10 +11,10 @@ from scipy import ndimage
 from ...arrays import Booleans, Floats
 from .alignment import average
 from .colours import Colours
-from .imaging import Image, blur, blur_within, connected, grow, hull, opencv, shrink
+from .imaging import Image, blur, blur_within, connected, grow, hull, shrink
 from .subject import Subject
 
-#: Fine contrast, in grey levels at mid brightness, below which a surface is as smooth as sky.
+#: Fine contrast, in levels of 255 at mid brightness, below which a surface is as smooth as sky.
 SMOOTH = 0.6
 #: The sky starts within this many pixels of the top of the photos.
 TOP = 12
@@ -22,12 +22,15 @@ TOP = 12
 CLOUDS = 0.002
 #: This share of the subject's size inside its outermost features, there is no more sky.
 CORE_MARGIN = 0.04
-#: Sky seen through an arch: its least mean log odds, and its least share of the subject's area.
-OPENING_ODDS = 3.5
-OPENING_AREA = 0.004
+#: The roughness of an edge, and the log odds at which a patch is sky even beyond one.
+EDGE = 0.3
+CLEAR_ODDS = 2.5
+#: Shares of the subject's area: the least for an opening, and an arch's, which needs lower odds.
+OPENING_SHARES = (0.004, 0.06)
+ARCH_ODDS = 1.5
 #: The widest rim of sky, in pixels, that misalignment leaves, and how far its colour may stray.
-HALO = 7
-HALO_COLOUR = 35
+HALO = 12
+HALO_COLOUR = 45
 
 
 def find_sky(colours: Colours, covered: Booleans, subject: Subject) -> Booleans:
@@ -35,43 +38,56 @@ def find_sky(colours: Colours, covered: Booleans, subject: Subject) -> Booleans:
 
     Smooth patches that reach the top teach each photo's sky colours, and those find the rest.
     """
-    roughness = average(colours.layers, (_roughness(layer.image) for layer in colours.layers))
+    layers = colours.layers
+    maps = [_roughness(layer.image) for layer in layers]
+    roughness = average(layers, maps)
     smooth = (roughness < 0) & covered
-    within = hull(subject.points, covered.shape)
-    high = np.arange(len(covered))[:, None] < np.median(subject.points[:, 1])
+    # An edge that most of the photos show is the building's. A cloud's is in one photo only.
+    shown = np.sum([(each > EDGE) & layer.covered for layer, each in zip(layers, maps)], axis=0)
+    lasting = shown > np.maximum(2, np.sum([layer.covered for layer in layers], axis=0) / 2)
     top = covered & (np.cumsum(covered, axis=0) < TOP)
-    sky = connected(shrink(smooth & high & ~within, 3), top)
+    inner = shrink(subject.core, CORE_MARGIN * subject.size)
+    sky = connected(shrink(smooth & ~lasting & ~inner, 3), top)
     if not sky.any():
         return sky
-    inner = shrink(subject.core, CORE_MARGIN * subject.size)
     # A smooth patch beside the building may be a cloud, and must not learn that it is stone.
-    doubtful = grow(shrink(smooth & ~inner, 2), 7) & ~inner
+    doubtful = grow(shrink(smooth & ~inner, 2), 7)
     solid = subject.core & ~smooth & ~doubtful
     for _ in range(3):
         odds = blur(colours.odds(sky, solid, CLOUDS) + np.clip(0.4 - 1.5 * roughness, -1.5, 1), 0.8)
         likely = (odds > 0) & covered
         # Shrinking first stops the sky from leaking into a pale wall through a thin gap.
-        sky = likely & grow(connected(shrink(likely, 1.5), sky), 4)
+        passable = shrink(likely, 1.5) & (~lasting | (odds > CLEAR_ODDS))
+        sky = likely & grow(connected(passable, sky), 4)
         solid = covered & ~likely & ~doubtful
-    labels, count = ndimage.label(likely & ~sky)
-    areas = np.bincount(labels.ravel(), minlength=count + 1)
-    clear = np.bincount(labels.ravel(), odds.ravel()) > OPENING_ODDS * areas
-    return sky | (likely & (clear & (areas > OPENING_AREA * within.sum()))[labels])
+    return sky | _openings(likely & ~sky, odds, hull(subject.points, covered.shape))
+
+
+def _openings(patches: Booleans, odds: Floats, within: Booleans) -> Booleans:
+    """The `patches` that are sky seen through the landmark. A small one may be a white banner."""
+    labels, count = ndimage.label(patches)
+    each = np.arange(count + 1)
+    shares = ndimage.sum_labels(within, labels, each) / within.sum()
+    needed = np.interp(shares, OPENING_SHARES, (CLEAR_ODDS, ARCH_ODDS))
+    clear = ndimage.sum_labels(odds - needed[labels], labels, each) > 0
+    return patches & (clear & (shares > OPENING_SHARES[0]))[labels]
 
 
 def trim_halo(image: Image, sky: Booleans, covered: Booleans) -> Booleans:
     """`sky` grown up to the outline in `image`, which the other photos place only roughly."""
     rim = grow(sky, HALO) & covered
     to_sky, to_subject = (
-        np.linalg.norm(image - blur_within(image, sample, HALO), axis=2)
-        for sample in (shrink(sky, 1), covered & ~grow(sky, HALO / 2))
+        np.linalg.norm(image - blur_within(image, sample, HALO / 2), axis=2)
+        for sample in (shrink(sky, 1), covered & ~grow(sky, 0.7 * HALO))
     )
     return connected(sky | (rim & (to_sky < np.minimum(0.5 * to_subject, HALO_COLOUR))), sky)
 
 
 def _roughness(image: Image) -> Floats:
     """The log of the fine contrast over `SMOOTH`. Dark areas have less contrast to show."""
-    cv2 = opencv()
-    grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
-    fine = np.abs(blur(grey, 0.7) - blur(grey, 1.6)) * 200 / (blur(grey, 3) + 50)
-    return np.log((blur(fine, 1.5) + SMOOTH / 4) / SMOOTH)
+    # Blue and red, because cream stone and blue sky can be the same grey.
+    blue, red = (
+        np.abs(blur(channel, 0.7) - blur(channel, 1.6)) * 200 / (blur(channel, 3) + 50)
+        for channel in (image[..., 0], image[..., 2])
+    )
+    return np.log((blur(np.maximum(blue, red), 1.5) + SMOOTH / 4) / SMOOTH)

@@ -24,6 +24,10 @@ MIN_CANDIDATES = 2
 MAX_CANDIDATES = 8
 #: Partners tried before a photo is taken to match nothing.
 LAST_TRIES = 3
+#: With this many photographers in a view, their second photos are not blended.
+ENOUGH_PHOTOGRAPHERS = 4
+#: How much better than any before it a candidate might live up to its estimate.
+SURPRISE = 1.05
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,8 @@ class View:
     matches: dict[int, Match]
     #: c of equation 3: the sum of the weights of the canonical photo's edges.
     score: float
+    #: The photos of `matches` to blend, best first.
+    witnesses: tuple[int, ...] = ()
 
 
 def attenuation(users: Sequence[str | None] | None, count: int) -> Floats:
@@ -60,7 +66,7 @@ class ImageGraph:
         self._matches: dict[tuple[int, int], Match] = {}
         if exhaustive or count <= SMALL_GROUP:
             self._verify(np.argwhere(np.triu(~self.tried)).tolist(), job)
-            self.estimate = self.weights / factors
+            self.estimate: Floats = self.weights / factors
         else:
             self.estimate = estimate_similarity(photos, job.part(0, 0.5))
             self._link_every_photo(job.part(0.5, 1))
@@ -83,8 +89,16 @@ class ImageGraph:
             weights = self.weights[canonical] * free
             others = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)].tolist()
             matches = {other: self._match(canonical, other) for other in others}
-            yield View(canonical, matches, float(weights.sum()))
+            yield View(canonical, matches, float(weights.sum()), self._witnesses(canonical, others))
             free[[canonical, *others]] = False
+
+    def _witnesses(self, canonical: int, others: list[int]) -> tuple[int, ...]:
+        """One photo by each photographer, if there are enough. A burst shares its passers-by."""
+        chosen = [canonical]
+        for photo in others:
+            if self.factors[photo, chosen].min() >= 1:
+                chosen.append(photo)
+        return tuple(chosen[1:] if len(chosen) >= ENOUGH_PHOTOGRAPHERS else others)
 
     def _match(self, one: int, other: int) -> Match:
         return self._matches[one, other] if one < other else self._matches[other, one].reversed()
@@ -121,13 +135,11 @@ class ImageGraph:
     def _verify_candidates(self, free: Booleans, job: Job) -> None:
         """Find the edges of the photos that may have the highest sum of weights."""
         promise = (self.estimate * self.factors) @ free * free
-        best = yield_ = 0.0
-        order = np.argsort(-promise, kind="stable")[: min(MAX_CANDIDATES, int(free.sum()))]
-        for done, photo in enumerate(order.tolist()):
-            if promise[photo] == 0 or (
-                done >= MIN_CANDIDATES and promise[photo] * yield_ * 1.05 < best
-            ):
+        order = np.argsort(-promise, kind="stable")[: np.count_nonzero(promise)]
+        best = payoff = 0.0
+        for done, photo in enumerate(order[:MAX_CANDIDATES].tolist()):
+            if done >= MIN_CANDIDATES and SURPRISE * payoff * promise[photo] < best:
                 return
             self._verify_partners(photo, free, job)
             score = float(self.weights[photo] @ free)
-            best, yield_ = max(best, score), max(yield_, score / promise[photo])
+            best, payoff = max(best, score), max(payoff, score / promise[photo])

@@ -1,0 +1,87 @@
+import cv2
+import numpy as np
+import pytest
+from scipy import ndimage
+
+from poi_density_plugin.core.job import SERIAL_JOB
+from poi_density_plugin.core.tourist.icons.alignment import Layer
+from poi_density_plugin.core.tourist.icons.consensus import blend
+from poi_density_plugin.core.tourist.icons.drawing import draw_view
+from poi_density_plugin.core.tourist.icons.features import features_or_reason
+from poi_density_plugin.core.tourist.icons.regions import segment
+from poi_density_plugin.core.tourist.icons.views import ImageGraph, attenuation
+from tests import scenes
+
+
+def drawn(folder, images, turn_canonical=False):
+    """The drawing of the best view, and which image is its canonical one."""
+    paths = [str(folder / f"{number}.jpg") for number in range(len(images))]
+    for path, image in zip(paths, images):
+        cv2.imwrite(path, image)
+    if turn_canonical:
+        cv2.imwrite(paths[0], np.rot90(images[0]).copy())
+    photos = list(map(features_or_reason, paths))
+    factors = attenuation(None, len(paths))
+    if turn_canonical:
+        factors[0] = factors[:, 0] = 5
+    view = next(ImageGraph(photos, factors, SERIAL_JOB).views(SERIAL_JOB))
+    return draw_view(paths, photos, view, 256, SERIAL_JOB), view.canonical
+
+
+def plain_towers():
+    subject = scenes.landmark(2)
+    subject.image[:400] = (150, 170, 175)
+    return subject
+
+
+def arch():
+    subject = scenes.landmark(1)
+    subject.mask[:] = 0
+    subject.mask[200 : scenes.GROUND, 150:650] = 255
+    subject.mask[400:, 300:500] = 0
+    return subject
+
+
+@pytest.mark.parametrize("make", [lambda: scenes.landmark(1), plain_towers, arch])
+def test_the_cut_is_the_whole_building_without_sky_or_people(tmp_path, make):
+    subject = make()
+    photos = [scenes.photograph(subject, seed) for seed in range(5)]
+    drawing, canonical = drawn(tmp_path, [photo.image for photo in photos])
+    truth, cut = photos[canonical], drawing.steps()["6-cutout"]
+    inside = cut[..., 3] > 0
+    assert scenes.overlap(inside, truth.building) > 0.9
+    assert scenes.is_magenta(cut)[inside].mean() < truth.people[truth.building].mean() / 5
+    alpha = drawing.icon[..., 3]
+    assert drawing.icon.shape == (256, 256, 4)
+    assert ndimage.label(alpha)[1] == 1
+    assert not alpha[[0, -1]].any() and not alpha[:, [0, -1]].any()
+
+
+def test_a_sideways_canonical_photo_is_stood_up_by_the_others(tmp_path):
+    photos = [scenes.photograph(scenes.landmark(0), seed) for seed in range(3)]
+    drawing, canonical = drawn(tmp_path, [photo.image for photo in photos], turn_canonical=True)
+    assert canonical == 0
+    assert scenes.overlap(drawing.steps()["6-cutout"][..., 3], photos[0].building) > 0.9
+
+
+def test_the_consensus_has_no_seam_ghost_or_false_colour():
+    wall = scenes.landmark(0).image[400:640, 200:560]
+    everywhere = np.ones(wall.shape[:2], bool)
+    layers = []
+    for number, gain in enumerate([1, 0.6, 1.1, 1, (0.8, 1, 1.1)]):
+        image, covered = (wall * np.array(gain)).clip(0, 255).astype(np.uint8), everywhere.copy()
+        image[150:, 20 + 60 * number : 45 + 60 * number] = scenes.MAGENTA
+        covered[:, 360 - 40 * number :] = False
+        layers.append(Layer(number, image * covered[..., None], covered, np.empty((0, 2))))
+    ratio = blend(layers, everywhere) / wall.astype(float)
+    assert np.abs(ndimage.uniform_filter(ratio, (9, 9, 1)) - np.median(ratio)).max() < 0.08
+
+
+def test_segments_merge_into_regions_that_respect_edges():
+    image = np.full((60, 80, 3), 90, np.uint8)
+    image[:, 40:] = 200
+    image[10:14, 10:14] = 130
+    segments, regions = segment(image, np.ones((60, 80), bool))
+    assert segments[12, 12] != segments[12, 20]
+    assert regions[12, 12] == regions[12, 20]
+    assert not set(regions[:, :39].ravel()) & set(regions[:, 41:].ravel())
