@@ -1,1 +1,1 @@
-"""The default method: a Bayesian model that learns its errors from the layer. See docs/adaptive.md."""
+"""The default method: a Bayesian model that learns from the layer. See docs/adaptive.md."""

@@ -18,7 +18,7 @@ from .standpoints import Prior, Standing
 from .views import GOLDEN, Views
 
 #: The most groups and views that are learned from, and the views taken from each group.
-GROUPS, VIEWS, VIEWS_PER_GROUP = 300, 4000, 96
+GROUPS, VIEWS, VIEWS_PER_GROUP = 250, 2500, 64
 ROUNDS = 3
 #: Regimes with less than this share of the layer are not weighed again.
 NEGLIGIBLE = 2e-4
@@ -40,7 +40,7 @@ class Lesson:
 
 
 def learn(batches: Sequence[Views], table: Table, limit: float | None, job: Job) -> Lesson:
-    prior = Prior(float(np.median(np.log(np.concatenate([views.scale for views in batches])))))
+    prior = Prior()
     searches = [Search.start(views, prior, limit) for views in _sample(batches)]
     found = list(job.part(0, 0.1).map(_scout, searches))
     sizes = np.cumsum([len(search.views) for search in searches])[:-1]

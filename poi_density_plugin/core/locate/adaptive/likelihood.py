@@ -45,16 +45,21 @@ def aimed_ratio(versine: Floats, variance: Floats, light: Any = False) -> Floats
     It is Jones and Pewsey's distribution, (1 + a (1 - cos δ))^-n with n = 2, or 4 if `light`.
     `versine` is 1 - cos δ, and `variance` is σθ² + (blur / distance)², the squared scale.
     """
-    a = np.where(light, 2 / 7, 2 / 3).astype(variance.dtype) / variance
+    light = np.asarray(light, bool)
+    if light.any() and not light.all():
+        return np.where(light, aimed_ratio(versine, variance, True), aimed_ratio(versine, variance))
+    a = (2 / 7 if light.any() else 2 / 3) / variance
     base = a * versine
     base += 1
     base *= base
-    one, two = a + 1, a + a + 1
+    one = a + 1
+    two = one + a
     ratio = np.sqrt(two)
     ratio *= two
-    ratio /= one * base
-    if np.any(light):
-        ratio *= np.where(light, two * two / ((2.5 * one * one - 1.5 * two) * base), np.float32(1))
+    if light.any():
+        ratio *= two * two / ((2.5 * one * one - 1.5 * two) * base)
+    base *= one
+    ratio /= base
     return ratio
 
 

@@ -15,6 +15,8 @@ REACH, MAX_REACH = 60.0, 8e6
 EVEN = 0.5
 #: The share of a mesh's lines that are spread over the whole reach, whatever the probability.
 LOOKOUT = 0.25
+#: The logarithm of the least mass kept, against the greatest: single precision's limit.
+FAINTEST = -70
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,11 @@ class Mesh:
         steps = np.linspace(-1, 1, cells + 1)
         steps = 0.6 * steps + 0.4 * steps**3
         return cls(EVEN * np.sinh(limit * np.array([steps, steps])))
+
+    @classmethod
+    def at(cls, point: Floats) -> Mesh:
+        """One tiny cell at each group's point."""
+        return cls(point[..., None] + np.array([-1e-9, 1e-9]))
 
     @cached_property
     def centres(self) -> Floats:
@@ -78,6 +85,32 @@ class Mesh:
         need += LOOKOUT * steps / steps.sum(axis=2, keepdims=True)
         return Mesh(middle + width * np.sinh(_invert(need, warped, np.linspace(0, 1, cells + 1))))
 
+    def joined(self, other: Mesh) -> Mesh:
+        """The lines of both meshes, which have the same reach."""
+        edges = np.sort(np.concatenate([self.edges, other.edges[..., 1:-1]], axis=2))
+        return Mesh(edges + 1e-9 * np.arange(edges.shape[2]))  # no two lines may coincide
+
+    def gap(self, point: Floats) -> Floats:
+        """Each cell's distance from its group's point."""
+        x, y = point.T[..., None, None]
+        return np.sqrt(((self.x - x) ** 2).astype("f4") + ((self.y - y) ** 2).astype("f4"))
+
+    def mode(self, mass: Floats) -> Floats:
+        """The centre of the densest cell, shape (groups, 2)."""
+        best = (np.log(mass) - self.log_area).reshape(len(mass), -1).argmax(axis=1)
+        cell = np.column_stack(np.divmod(best, mass.shape[2])[::-1])
+        return np.take_along_axis(self.centres, cell[..., None], axis=2)[..., 0]
+
+    def median(self, mass: Floats) -> Floats:
+        """The point of least expected distance, shape (groups, 2), by Weiszfeld's iteration."""
+        softness = np.exp(self.log_area / 2) / 4
+        point = self.mode(mass)
+        for _ in range(16):
+            pull = mass / (self.gap(point) + softness)
+            margins = np.stack([pull.sum(axis=1), pull.sum(axis=2)], axis=1).astype(float)
+            point = (margins * self.centres).sum(axis=2) / margins.sum(axis=2)
+        return point
+
 
 def _invert(shares: Floats, edges: Floats, quantiles: Floats) -> Floats:
     """Where along each row of `edges` the running sum of its `shares` reaches the quantiles."""
@@ -92,6 +125,6 @@ def _invert(shares: Floats, edges: Floats, quantiles: Floats) -> Floats:
 def normalise(log_mass: Floats) -> tuple[Floats, Floats]:
     """Masses that sum to 1 over the last two axes, and the logarithm of their former sum."""
     top = log_mass.max(axis=(-2, -1), keepdims=True)
-    mass = np.exp(np.maximum(log_mass - top, -60))
+    mass = np.exp(np.maximum(log_mass - top, FAINTEST))
     total = mass.sum(axis=(-2, -1), keepdims=True)
     return mass / total, (top + np.log(total))[..., 0, 0]

@@ -19,7 +19,7 @@ from .views import Views
 #: every regime.
 WIDE, CLOSING, WEIGHING = 28, 22, 12
 #: Pairs of a view and a cell that are worked on at a time, to stay in the processor's cache.
-CHUNK = 40_000
+CHUNK = 50_000
 #: What a bearing is worth, against a stray one, to a cell beyond MAX_DISTANCE.
 OUT_OF_RANGE = 1e-6
 
@@ -53,7 +53,7 @@ class Sight:
             self.stray_range = views.stray_range[..., None]
 
     def aimed(self, regime: Regime) -> Floats:
-        """The odds of aimed against stray, times the stray share. Regimes are (groups, 1, 1)."""
+        """The density of each aimed bearing over a stray one's. Regimes are (groups, 1, 1)."""
         blur = regime.blur**2 * self.nearness
         variance = blur + self.fixed
         variance += regime.spread**2 * self.looseness
@@ -64,7 +64,6 @@ class Sight:
             ratio *= np.where(np.isnan(fit), 1, fit)
         if self.reaches is not None:
             ratio *= self.reaches
-        ratio *= 1 - regime.stray
         return ratio
 
 
@@ -115,17 +114,39 @@ class Search:
         views, each = self.views.sample(sample), each_regime(regimes)
         log_prior = self.prior.log_mass(standing, self.wide)
         total = np.zeros((len(each), len(views), 1, log_prior[0].size))
+        # Neighbours in the table often differ in the stray share alone, and share most of the work.
+        others = np.stack(
+            [np.atleast_2d(column) for column in regimes._replace(stray=regimes.blur)]
+        )
+        is_new = np.append(True, np.diff(others).any(axis=(0, 1)))
         step = CHUNK // log_prior.size + 1
         for first in range(0, views.x.shape[1], step):
             job.check()
             part = views.part(slice(first, first + step))
             sight = Sight(part, mesh, standing.mean, self.limit)
             for index, regime in enumerate(each):
-                ratio = sight.aimed(regime)
+                if is_new[index]:
+                    aimed = sight.aimed(regime)
+                ratio = aimed * (1 - regime.stray)
                 ratio += regime.stray
                 total[index] += part.weight[:, None] @ np.log(ratio, out=ratio)
         masses, evidence = normalise(total.reshape(-1, *log_prior.shape).astype("f4") + log_prior)
         return Belief(mesh, standing, log_prior, masses, evidence.T)
+
+    def distance(self, point: Floats) -> Floats:
+        """The usual distance of each group's cameras from its point."""
+        return np.exp(Standing.on(Mesh.at(point), self.views).mean[:, 0, 0])
+
+    def at(self, point: Floats, regimes: Regime) -> tuple[Floats, Floats]:
+        """For a subject at each group's point: every view's likelihood, and its chance of being
+        aimed there, averaged over the regimes."""
+        sight = Sight(
+            self.views, Mesh.at(point), np.log(self.distance(point))[:, None, None], self.limit
+        )
+        each = each_regime(regimes)
+        aimed = np.array([sight.aimed(regime) * (1 - regime.stray) for regime in each])
+        ratio = aimed + np.array([regime.stray for regime in each])
+        return ratio.mean(axis=0)[..., 0], (aimed / ratio).mean(axis=0)[..., 0]
 
     def scout(self, regimes: Regime, sample: int) -> tuple[Mesh, Floats]:
         """A first posterior from a few equally likely regimes, with its mesh."""

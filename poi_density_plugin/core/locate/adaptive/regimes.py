@@ -128,5 +128,15 @@ def representatives(chance: Floats, regimes: Regime, count: int) -> Integers:
     return order[(running[:, None, :] < targets[:, :, None]).sum(axis=2)]
 
 
-def pick(regimes: Regime, which: Integers) -> Regime:
+def typical_regime(chance: Floats, regimes: Regime) -> Regime:
+    """Each group's average regime, in columns of shape (groups, 1)."""
+    spread, blur, range_spread = (
+        np.exp(chance @ np.log(column[:, None]))
+        for column in (regimes.spread, regimes.blur, regimes.range_spread)
+    )
+    stray, light = chance @ regimes.stray[:, None], chance @ regimes.light[:, None] > 0.5
+    return Regime(spread, blur, stray, light, range_spread)
+
+
+def pick(regimes: Regime, which: Integers | slice) -> Regime:
     return Regime(*(column[which] for column in regimes))

@@ -26,7 +26,7 @@ from .views import Views, batches, looseness
 Result = TypeVar("Result")
 
 #: The share of the density's peak at which the footprint is drawn.
-THRESHOLD = 0.5
+THRESHOLD = 0.45
 #: A group with more views than this runs in the calling thread, where a cancel can reach it.
 LARGE_GROUP = 4_000
 
@@ -56,9 +56,9 @@ def each_fit(
 
     spread, blur, stray, distance = np.median(np.concatenate([facts for facts, _ in done]), axis=0)
     job.log(
-        f"Learned from the layer: bearings err by about {math.degrees(spread):.2g}°, {stray:.0%} of "
-        f"them are stray, cameras stand about {distance:,.0f} m from their subject, and its size "
-        f"and their positions' error add about {blur:,.1f} m."
+        f"Learned from the layer: compass spread {math.degrees(spread):.2g}°, stray share "
+        f"{stray:.0%}, viewing distance {distance:,.0f} m, and {blur:,.1f} m for the subject's "
+        "size and the cameras' position error together."
     )
     results = [result for _, batch in done for result in batch]
     return [results[i] for i in np.argsort(np.concatenate([views.group for views in groups]))]
@@ -85,7 +85,7 @@ def locate(
 def posteriors(fitted: Fit) -> Iterator[Posterior]:
     """Each group's posterior in metres."""
     views = fitted.views
-    sizes = fitted.distance * fitted.regime.blur * 1.5
+    sizes = fitted.subject_radius()
     for i, scale in enumerate(views.scale.tolist()):
         frame = Frame(float(views.longitude[i]), float(views.latitude[i]))
         edges = fitted.mesh.edges[i] * scale

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import shapely
@@ -36,7 +37,7 @@ class Posterior:
     #: The subject's own radius.
     radius: float
 
-    def position(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    def position(self, x: Any, y: Any) -> tuple[Floats, Floats]:
         """Longitude and latitude."""
         return Grid(self.frame, 1, -0.5, -0.5, 0, 0, self.turn).position(x, y)
 
@@ -56,14 +57,14 @@ class Posterior:
         )
         index = np.r_[-0.5, np.arange(len(density)), len(density) - 0.5]
         return shapely.transform(
-            contour(density, min(level, density.max() - 0.5)),
+            contour(density, min(level, float(density.max()) - 0.5)),
             lambda at: np.column_stack(self.position(*map(np.interp, at.T, (index, index), knots))),
         )
 
     def grid(self, cell: float | None) -> Grid:
         """Square cells over the likely places, with room for the subject itself."""
         density, level = self._densest(COVERED)
-        likely = density >= min(level, density.max())
+        likely = density >= min(level, float(density.max()))
         spans = [np.flatnonzero(likely.any(axis=axis))[[0, -1]] + [0, 1] for axis in (0, 1)]
         low, high = np.array([edges[span] for edges, span in zip(self.edges, spans)]).T
         margin = 3.2 * self.radius / HALF_HEIGHT + 0.15 * (high - low)

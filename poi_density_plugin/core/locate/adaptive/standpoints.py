@@ -21,21 +21,30 @@ CAMERAS, HALF_STRENGTH = 48, 3.0
 #: In units of the group's scale: no camera counts as nearer than this.
 NEAREST = 0.15
 #: The coefficients before learning, and how far learning may be expected to move them.
-USUAL = np.array([-6.0, -4.0, 0.0, 0.0])
-LEEWAY = np.array([3.0, 3.0, 1.5, 1.5])
+USUAL = np.array([-5.0, -2.5, 0.0, 0.0, -0.5])
+LEEWAY = np.array([4.0, 4.0, 2.0, 3.0, 4.0])
+FADE = 2.6
 #: The vague component's share before learning, and the number of groups that this is worth.
-VAGUE, VAGUE_GROUPS = 0.12, 10.0
+VAGUE, VAGUE_GROUPS = 0.04, 20.0
+
+
+def _size(values: Floats) -> Floats:
+    """A square near 0 that turns linear far out, so that a few distant cameras do not rule."""
+    return np.sqrt(0.5 + values * values)
 
 
 class Standing(NamedTuple):
     """How the cameras stand about each cell of a mesh."""
 
-    #: Shape (groups, y, x): the mean and variance of the logarithm of their distances.
+    #: Shape (groups, y, x): the mean logarithm of their distances, its mean deviation about
+    #: that, and its mean deviation about the layer's usual scale.
     mean: Floats
-    variance: Floats
-    #: Shape (groups, 1, 1): how much they are worth, 0 to 1, and the logarithm of the scale.
+    deviation: Floats
+    oddness: Floats
+    #: Shape (groups, 1, 1): how much they are worth, 0 to 1, and the logarithm of the layer's
+    #: usual scale in the group's units.
     strength: Floats
-    log_scale: Floats
+    usual: Floats
     log_area: Floats
 
     @classmethod
@@ -48,10 +57,26 @@ class Standing(NamedTuple):
         )
         logs = 0.5 * np.log(x[:, :, None, :] + y[:, :, :, None])
         total = views.weight.sum(axis=1)[:, None, None]
-        mean = np.einsum("gn,gnyx->gyx", views.weight, logs) / total
-        variance = np.einsum("gn,gnyx->gyx", views.weight, logs * logs) / total - mean * mean
-        log_scale = np.log(views.scale)[:, None, None].astype("f4")
-        return cls(mean, variance, total / (total + HALF_STRENGTH), log_scale, mesh.log_area)
+        share, usual = views.weight / total[:, 0], views.usual[:, None, None].astype("f4")
+        mean = np.einsum("gn,gnyx->gyx", share, logs)
+        deviation, oddness = (
+            np.einsum("gn,gnyx->gyx", share, _size(logs - about[:, None]))
+            for about in (mean, usual)
+        )
+        return cls(mean, deviation, oddness, total / (total + HALF_STRENGTH), usual, mesh.log_area)
+
+    def features(self) -> Floats:
+        """The terms of the logarithm of the prior, shape (terms, groups, y, x)."""
+        mean, strength = self.mean, self.strength
+        return np.array(
+            [
+                strength * mean,
+                strength * self.deviation,
+                _size(mean),
+                _size(mean - self.usual),
+                strength * self.oddness,
+            ]
+        )
 
     @classmethod
     def join(cls, parts: Sequence[Standing]) -> Standing:
@@ -60,28 +85,17 @@ class Standing(NamedTuple):
 
 @dataclass(frozen=True)
 class Prior:
-    #: The logarithm of the layer's usual scale in metres.
-    log_scale: float
     coefficients: tuple[float, ...] = tuple(USUAL)
     vague: float = VAGUE
 
-    def _features(self, standing: Standing) -> Floats:
-        mean, strength = standing.mean, standing.strength
-        # Squares that turn linear far out, so that no coefficient can forbid or favour the far.
-        relative, absolute = (
-            np.sqrt(1 + v * v)
-            for v in (mean, mean + standing.log_scale - np.float32(self.log_scale))
-        )
-        return np.array([strength * mean, strength * standing.variance, relative, absolute])
-
     def _components(self, standing: Standing) -> Floats:
         """The logarithm of each cell's mass under the two components, not yet normalised."""
-        near = np.einsum("f,fgyx->gyx", np.float32(self.coefficients), self._features(standing))
-        vague = -np.log1p(np.exp(2 * standing.mean))
+        near = np.einsum("f,fgyx->gyx", np.array(self.coefficients, "f4"), standing.features())
+        vague = -np.log1p(np.exp(FADE * standing.mean))
         return np.array([near + vague, vague]) + standing.log_area
 
     def _offsets(self, wide: Standing) -> Floats:
-        shares = np.log(np.float32([1 - self.vague, self.vague]))[:, None]
+        shares = np.log(np.array([1 - self.vague, self.vague], "f4"))[:, None]
         return (shares - normalise(self._components(wide))[1])[..., None, None]
 
     def log_mass(self, standing: Standing, wide: Standing) -> Floats:
@@ -91,7 +105,7 @@ class Prior:
     def learned(self, standing: Standing, wide: Standing, log_likelihood: Floats) -> Prior:
         """The prior under which the groups' bearings are likeliest, by EM with Newton steps."""
         prior = self
-        features, wide_features = self._features(standing), self._features(wide)
+        features, wide_features = standing.features(), wide.features()
         for _ in range(8):
             found, evidence = normalise(
                 prior._components(standing) + prior._offsets(wide) + log_likelihood

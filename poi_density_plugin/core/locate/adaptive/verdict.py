@@ -7,14 +7,18 @@ import math
 import numpy as np
 
 from ...arrays import Floats
+from .bursts import SPOT
 from .fit import Fit
+from .regimes import NOISE
 
 #: Bearings that span less than this angle at the subject are nearly parallel.
 NARROW = math.radians(8)
-#: Cameras whose spread is less than this many metres, or this share of the range, are one spot.
-ONE_SPOT, ONE_SPOT_SHARE = 3.0, 0.03
+#: Cameras whose spread is within a spot, and less than this share of the range, are one viewpoint.
+ONE_SPOT_SHARE = 0.15
 #: The odds against noise that are asked for: this many for each bearing, up to the second figure.
 ODDS_PER_BEARING, ENOUGH_ODDS = 1.35, 20.0
+#: Less is asked where the layer's other groups show that noise is rare, down to this.
+LEAST_ODDS = 2.0
 #: A 95% radius of more than this many viewing distances says little more than the cameras do.
 WIDE = 1.5
 
@@ -32,17 +36,19 @@ def weaknesses(fit: Fit, radius: Floats) -> list[str | None]:
     toward = np.exp(2j * np.angle(toward[:, None] - position))
     # Stated ranges fix a place whatever the geometry, and so do very precise bearings.
     is_loose = radius > fit.distance * np.where(np.isnan(views.log_range).all(axis=1), 0.25, WIDE)
-    crossing = np.minimum(*(abs((support * v).sum(axis=1)) for v in (toward, toward)))
+    crossing = abs((support * toward).sum(axis=1))
     parallel = abs((support * direction**2).sum(axis=1))
-    needed = np.minimum(total * math.log(ODDS_PER_BEARING), math.log(ENOUGH_ODDS))
+    enough = np.clip(ENOUGH_ODDS * fit.noise / NOISE, LEAST_ODDS, ENOUGH_ODDS)
+    needed = np.minimum(total * math.log(ODDS_PER_BEARING), np.log(enough))
     checks = {
         "one bearing cannot fix a position": is_loose
         & (np.count_nonzero(views.weight, axis=1) < 2),
         "the bearings come from one viewpoint": is_loose
-        & (spread < np.maximum(ONE_SPOT / views.scale, ONE_SPOT_SHARE * fit.distance)),
+        & (spread < np.minimum(SPOT / 2 / views.scale, ONE_SPOT_SHARE * fit.distance)),
         "the bearings are nearly parallel, or diverge": is_loose
         & (np.maximum(crossing, parallel) > math.cos(2 * NARROW)),
         "the bearings agree no better than chance": fit.log_odds < needed,
+        "nearly as many bearings point at a second place": fit.has_rival,
         "the bearings leave a wide area open": radius > WIDE * fit.distance,
     }
     reasons = [None, *checks]

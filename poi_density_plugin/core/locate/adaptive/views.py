@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, fields, replace
+from typing import Any
 
 import numpy as np
 
@@ -11,20 +12,21 @@ from ...arrays import Floats, Integers, expand
 from ...geodesy import Frame, unit_vectors
 from ...observations import Observations
 from ..settings import Settings
-from .bursts import independence
+from .bursts import independence, is_one_viewpoint
 from .likelihood import range_density
 
 #: A group's scale is the distance from its middle within which this share of cameras stand.
 SCALE_QUANTILE = 0.7
-#: Metres. Cameras closer together than the first say nothing of scale: a layer with no other
-#: clue gets the second.
-SAME_PLACE, USUAL_SCALE = 2.0, 30.0
+#: Metres: the scale of a layer that has only single viewpoints, which give no clue to it.
+USUAL_SCALE = 200.0
 #: The most observations of one group that are weighed. More would not move the answer.
 MAX_VIEWS = 20_000
 #: Observations in one batch, and how much larger than its smallest group its largest may be.
 BATCH_VIEWS, PADDING = 512, 1.25
 #: The least spread of the logarithm of stray rows' ranges.
 LEAST_RANGE_SPREAD = 0.5
+#: Errors are never quite independent, so even the best observation counts for a little less than 1.
+CAUTION = 0.94
 GOLDEN = (math.sqrt(5) - 1) / 2
 
 
@@ -39,6 +41,8 @@ class Views:
     latitude: Floats
     scale: Floats
     turn: Floats
+    #: The logarithm of the layer's usual scale, in the group's units.
+    usual: Floats
     #: Shape (groups, views), the most telling first. Padding has weight 0.
     row: Integers
     weight: Floats
@@ -66,7 +70,7 @@ class Views:
         return replace(self, **{name: v[:, views] for name, v in arrays if v.ndim == 2})
 
     def sample(self, count: int) -> Views:
-        """At most `count` views that stand for all, by priority sampling, none worth more than 1."""
+        """At most `count` views that stand for all, by priority sampling; none outweighs 1."""
         if count >= self.x.shape[1]:
             return self
         first, cut = self.part(slice(count)), self.priority[:, count, None]
@@ -131,14 +135,16 @@ def batches(observations: Observations, settings: Settings) -> list[Views]:
         observations.longitude, observations.latitude, observations.azimuth
     )
     weight = observations.weight / group_quantile(observations.weight, group, 1 - 1e-6)[group]
-    weight = np.minimum(weight, 1) * independence(east, north, heading, group, observations.user)
+    weight = (
+        CAUTION * weight.clip(max=1) * independence(east, north, heading, group, observations.user)
+    )
     # Bursts drag the plain middle toward themselves, so it is found again with the weights.
     longitude, latitude = _middles(observations, weight)
     east, north, heading = Frame(longitude[group], latitude[group]).project_bearings(
         observations.longitude, observations.latitude, observations.azimuth
     )
     log_range, stray_range = stated_ranges(observations)
-    scale = _scales(np.hypot(east, north), log_range, group, weight)
+    scale = _scales(np.hypot(east, north), heading, log_range, group, weight)
     doubled = (np.bincount(group, weight * wave(2 * heading)) for wave in (np.sin, np.cos))
     turn = math.pi / 2 - np.arctan2(*doubled) / 2
     position = (east + 1j * north) * (np.exp(-1j * turn) / scale)[group]
@@ -161,16 +167,20 @@ def batches(observations: Observations, settings: Settings) -> list[Views]:
         "log_range": log_range - np.log(scale[group]),
         "stray_range": stray_range,
     }
+    frames = {"longitude": longitude, "latitude": latitude, "scale": scale, "turn": turn}
+    frames["usual"] = np.median(np.log(scale)) - np.log(scale)
     starts, result = np.cumsum(sizes) - sizes, []
     for chosen in _similar_sizes(sizes):
         place = np.arange(sizes[chosen].max())
         is_real = place < sizes[chosen, None]
         row = order[starts[chosen, None] + place * is_real]
-        arrays = {name: values[row].astype(np.float32) for name, values in columns.items()}
+        arrays: dict[str, Any] = {
+            name: values[row].astype(np.float32) for name, values in columns.items()
+        }
         arrays["weight"] *= is_real
         arrays["priority"] *= is_real
-        frames = (values[chosen] for values in (longitude, latitude, scale, turn))
-        result.append(Views(chosen, *frames, row, **arrays))  # type: ignore[call-arg, misc]
+        arrays |= {name: values[chosen] for name, values in frames.items()}
+        result.append(Views(group=chosen, row=row, **arrays))
     return result
 
 
@@ -193,19 +203,20 @@ def _middles(observations: Observations, weight: Floats | None = None) -> tuple[
     return np.degrees(np.arctan2(y, x)), np.degrees(np.arctan2(z, np.hypot(x, y)))
 
 
-def _scales(distance: Floats, log_range: Floats, group: Integers, weight: Floats) -> Floats:
-    scale = group_quantile(distance, group, SCALE_QUANTILE, weight)
-    scale = np.where(
-        scale < SAME_PLACE, np.sqrt(np.bincount(group, distance**2) / np.bincount(group)), scale
-    )
+def _scales(
+    distance: Floats, heading: Floats, log_range: Floats, group: Integers, weight: Floats
+) -> Floats:
+    """Each group's unit in metres: about how far its cameras are from each other or the subject."""
+    mean = np.bincount(group, weight * distance) / np.bincount(group, weight)
+    scale = np.maximum(group_quantile(distance, group, SCALE_QUANTILE, weight), mean / 4)
     stated = np.bincount(group, ~np.isnan(log_range))
     ranges = np.exp(np.bincount(group, np.nan_to_num(log_range)) / np.maximum(stated, 1))
     scale = np.where(stated > 0, np.maximum(scale, ranges / 2), scale)
-    is_clue = (scale >= SAME_PLACE) | (stated > 0)
+    is_clue = ~is_one_viewpoint(mean, heading, group) | (stated > 0)
     return np.where(is_clue, scale, np.median(scale[is_clue]) if is_clue.any() else USUAL_SCALE)
 
 
-def _similar_sizes(sizes: Integers) -> list[Integers]:
+def _similar_sizes(sizes: Integers) -> list[np.ndarray]:
     order = np.argsort(sizes, kind="stable")
     ranked, first, result = sizes[order], 0, []
     while first < len(order):
