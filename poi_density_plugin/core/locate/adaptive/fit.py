@@ -82,21 +82,22 @@ def fit(lesson: Lesson, limit: float | None, views: Views, job: Job = SERIAL_JOB
         belief = search.believe(mesh.focused(mass, CLOSING), few, sample, job)
         mesh, mass = belief.mesh, belief.mass()
 
-    final, has_rival = mesh.focused(mass, FINAL), np.zeros(len(views), bool)
+    mesh = mesh.focused(mass, FINAL)
+    mass = search.believe(mesh, many, size, job).mass()
+    estimate, has_rival = mesh.median(mass), np.zeros(len(views), bool)
+
     if pair := find_pair(search, mesh.mode(mass), typical):
-        is_pair, has_rival = pair.is_better[:, None], pair.share > 0
-        final = Mesh(np.where(is_pair[..., None], pair.mesh(FINAL).edges, final.edges))
+        is_pair, has_rival = pair.is_better[:, None], pair.is_better & (pair.share % 1 > 0)
+        pair_mesh, pair_mass, stronger = pair.posterior(search, FINAL, size)
+        mesh = Mesh(np.where(is_pair[..., None], pair_mesh.edges, mesh.edges))
+        mass = np.where(is_pair[..., None], pair_mass, mass)
+        estimate = np.where(is_pair, stronger, estimate)
         many, typical = (
             Regime(*(np.where(is_pair, new, old) for new, old in zip(pair.regime, regime)))
             for regime in (many, typical)
         )
-    mass = search.believe(final, many, size, job).mass()
-    estimate = final.median(mass)
-    if pair:
-        estimate = np.where(is_pair, final.mode(mass), estimate)  # not halfway between the two
-        mass = pair.admit(final, mass)
     distance, probability = search.distance(estimate), search.at(estimate, many)[1]
     typical = Regime(*(column[:, 0] for column in typical))
     return Fit(
-        views, final, mass, estimate, typical, distance, log_odds, noise, has_rival, probability
+        views, mesh, mass, estimate, typical, distance, log_odds, noise, has_rival, probability
     )

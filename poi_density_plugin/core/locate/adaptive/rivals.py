@@ -27,7 +27,7 @@ BLUR_SHARE = 0.4
 #: The logarithm of the odds by which a pair must win: this, and the second for every view.
 PAIR_COST, PAIR_COST_PER_VIEW = 6.0, 0.1
 #: A lesser chance of winning than this is not shown.
-LEAST_SHARE = 0.04
+LEAST_SHARE = 0.06
 
 
 class Peak(NamedTuple):
@@ -43,24 +43,26 @@ class Pair(NamedTuple):
     regime: Regime
     first: Peak
     second: Peak
-    #: The lesser one's chance of winning, or 0.
+    #: The chance that the second would win in a new sample: 0 or 1 where there is no real doubt.
     share: Floats
 
-    def mesh(self, cells: int) -> Mesh:
-        """A mesh that is fine at both."""
-        first = self.first.mesh.focused(self.first.mass, cells // 2)
-        return first.joined(self.second.mesh.focused(self.second.mass, cells // 2 + 1))
-
-    def admit(self, mesh: Mesh, mass: Floats) -> Floats:
-        """`mass`, with the lesser place raised to at least its share."""
-        is_second = mesh.gap(self.second.place) < mesh.gap(self.first.place)
-        held, rest = (
-            (mass * side).sum(axis=(1, 2), dtype=float, keepdims=True) + 1e-300
-            for side in (is_second, ~is_second)
+    def posterior(self, search: Search, cells: int, sample: int) -> tuple[Mesh, Floats, Floats]:
+        """A mesh that is fine at both, the posterior on it, and the stronger one's place."""
+        first, second = self.first, self.second
+        mesh = first.mesh.focused(first.mass, cells // 2)
+        mesh = mesh.joined(second.mesh.focused(second.mass, cells // 2 + 1))
+        one, other = (
+            _without(search, rival.place, self.regime, sample)
+            .believe(mesh, self.regime, sample)
+            .mass()
+            for rival in (second, first)
         )
         share = self.share[:, None, None]
-        due = np.clip(held, share, 1 - share)
-        return np.where(share > 0, mass * np.where(is_second, due / held, (1 - due) / rest), mass)
+        return (
+            mesh,
+            (1 - share) * one + share * other,
+            mesh.median(np.where(share > 0.5, other, one)),
+        )
 
 
 def find_pair(search: Search, single: Floats, usual: Regime) -> Pair | None:
@@ -71,11 +73,10 @@ def find_pair(search: Search, single: Floats, usual: Regime) -> Pair | None:
     spread = np.hypot(usual.spread, usual.blur) * SHARPER
     trials = usual._replace(spread=spread, blur=BLUR_SHARE * spread, stray=stray)
     first, regime = _peak(search, Regime(*np.broadcast_arrays(*trials)))
-    one, aimed = search.at(first.place, regime)
-    sample = search.views.sample(MOST)
-    left = replace(sample, weight=sample.weight * (1.001 - aimed[:, :MOST]))
-    second, _ = _peak(Search.start(left, search.prior, search.limit), regime)
-    other, _ = search.at(second.place, regime)
+    second, _ = _peak(_without(search, first.place, regime, MOST), regime)
+    # The first may have settled between the two, so it is looked for again.
+    first, _ = _peak(_without(search, second.place, regime, MOST), regime)
+    one, other = (search.at(peak.place, regime)[0] for peak in (first, second))
 
     weight = search.views.weight
     count = weight.sum(axis=1)
@@ -87,10 +88,18 @@ def find_pair(search: Search, single: Floats, usual: Regime) -> Pair | None:
     lead = np.log(one / other)
     total = (weight * lead).sum(axis=1)
     variance = (weight * lead**2).sum(axis=1) - total**2 / count
-    share = 1 / (
-        1 + np.exp(np.minimum(1.7 * abs(total) / np.sqrt(variance.clip(1e-9)), 50))
-    )  # Φ(-z)
-    return Pair(is_better, regime, first, second, share * (is_better & (share > LEAST_SHARE)))
+    share = 0.5 - 0.5 * np.tanh(0.85 * total / np.sqrt(variance.clip(1e-9)))  # nearly Φ(-z)
+    share = np.where(abs(share - 0.5) > 0.5 - LEAST_SHARE, share.round(), share)
+    return Pair(is_better, regime, first, second, share)
+
+
+def _without(search: Search, place: Floats, regime: Regime, count: int) -> Search:
+    """The search among `count` views, each weighed by its chance of not being aimed at `place`."""
+    sample = search.views.sample(count)
+    aimed = replace(search, views=sample).at(place, regime)[1]
+    return Search.start(
+        replace(sample, weight=sample.weight * (1.001 - aimed)), search.prior, search.limit
+    )
 
 
 def _peak(search: Search, regimes: Regime) -> tuple[Peak, Regime]:
