@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from qgis.core import Qgis, QgsField
+from qgis.core import Qgis, QgsField, QgsPalLayerSettings
 from qgis.PyQt.QtCore import QMetaType, QVariant
 
 VERSION = Qgis.QGIS_VERSION_INT
@@ -41,3 +41,23 @@ def store_style_in_database(layer: Any) -> None:
     """Keep the layer's style in its GeoPackage, as the one that QGIS opens it with."""
     save = layer.saveStyleToDatabaseV2 if VERSION >= 34400 else layer.saveStyleToDatabase
     save("POI Density", "", True, "")
+
+
+def label_over_point(settings: QgsPalLayerSettings) -> None:
+    """Place labels at a fixed offset from their points."""
+    placements = Qgis.LabelPlacement if VERSION >= 32600 else QgsPalLayerSettings.Placement
+    settings.placement = placements.OverPoint
+
+
+def set_label_format(label: Any, text: Any) -> None:
+    """Give a layout's label the font, size and colour of a `QgsTextFormat`."""
+    if VERSION >= 32400:
+        label.setTextFormat(text)
+    else:
+        label.setFont(text.toQFont())
+        label.setFontColor(text.color())
+
+
+def keep_text_as_text(settings: Any) -> None:
+    """Make a layout's PDF or SVG export write text that can be searched and edited."""
+    settings.textRenderFormat = Qgis.TextRenderFormat.AlwaysText

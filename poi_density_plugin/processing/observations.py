@@ -58,17 +58,20 @@ def read_observations(
     job: Job,
     *,
     needs_azimuth: bool = True,
+    likes_azimuth: bool = False,
     needs_time: bool = False,
     extra_fields: tuple[str, ...] = (),
 ) -> Input:
     """Read INPUT by whichever observation parameters the algorithm offers.
 
     The fields chosen by the parameters named in `extra_fields` come along in `Input.rows`.
+    With `likes_azimuth`, an obvious azimuth field is read although rows can do without it.
     """
     layer = Layer(call)
     transform = layer.transform()
     names = {column: name for column in COLUMNS if (name := layer.field(f"{column.upper()}_FIELD"))}
-    if needs_azimuth and "azimuth" not in names:
+    is_welcome = likes_azimuth and layer.field_named(*AZIMUTH_NAMES)
+    if (needs_azimuth or is_welcome) and "azimuth" not in names:
         names["azimuth"] = _obvious_azimuth(layer, job)
     extra = [name for parameter in extra_fields if (name := layer.field(parameter))]
     rows, x, y = layer.read_points([*names.values(), *extra], job.part(0, 0.8))

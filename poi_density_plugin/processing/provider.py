@@ -11,9 +11,11 @@ from .algorithms.download_photos import DownloadPhotos
 from .algorithms.icons import Icons
 from .algorithms.import_photos import ImportPhotos
 from .algorithms.locate import Locate
+from .algorithms.match_buildings import MatchBuildings
 from .algorithms.simulate import Simulate
-from .algorithms.tune import Tune
 from .algorithms.tag_clusters import TagClusters
+from .algorithms.tourist_map import TouristMap
+from .algorithms.tune import Tune
 from .resources import ICON, RESOURCES
 
 ALGORITHMS = [
@@ -23,9 +25,11 @@ ALGORITHMS = [
     Icons,
     ImportPhotos,
     Locate,
+    MatchBuildings,
     Simulate,
     Tune,
     TagClusters,
+    TouristMap,
 ]
 
 

@@ -37,6 +37,14 @@ class TagScores:
     #: Log-likelihood ratio against the tag being as common here as elsewhere.
     evidence: Floats
 
+    def best(self, among: Booleans, count: int) -> Integers:
+        """Each group's best tag `among` these entries, or -1 where none of them has a score."""
+        entries = np.flatnonzero(among & (self.score > 0))
+        groups, first = np.unique(self.group[entries], return_index=True)
+        tags = np.full(count, -1)
+        tags[groups] = self.tag[entries[first]]
+        return tags
+
 
 def can_name(tags: Tags) -> Booleans:
     """Which tags have the form of a name."""
@@ -71,10 +79,10 @@ def score_tags(tags: Tags, user: Integers, label: Integers) -> TagScores:
         (label.astype(np.int64) + 1) * stride + user, return_inverse=True, return_counts=True
     )
     visit_group = visit_keys // stride
-    by_visit = _summing(visit, 1 / photos[visit]) @ tags.matrix
+    by_visit = summing(visit, 1 / photos[visit]) @ tags.matrix
     # Votes in the real part and people in the imaginary part, so that their entries line up.
     by_visit.data = by_visit.data + 1j
-    totals = (_summing(visit_group, np.ones(len(visit_group))) @ by_visit).tocoo()
+    totals = (summing(visit_group, np.ones(len(visit_group))) @ by_visit).tocoo()
     votes, people = totals.data.real, totals.data.imag
 
     inside = np.bincount(visit_group)[totals.row]
@@ -95,7 +103,7 @@ def score_tags(tags: Tags, user: Integers, label: Integers) -> TagScores:
     )
 
 
-def _summing(target: Integers, weight: Floats) -> Any:
+def summing(target: Integers, weight: Floats) -> Any:
     """The sparse matrix that adds each weighted row of another to row `target`."""
     shape = (int(target.max(initial=0)) + 1, len(target))
     return sparse.csr_matrix((weight, (target, np.arange(len(target)))), shape=shape)
@@ -109,8 +117,5 @@ def name_groups(tags: Tags, user: Integers, label: Integers, count: int) -> list
     if len(np.unique(user)) < FEW_PEOPLE:
         user = np.arange(len(user))
     scores = score_tags(tags, user, label)
-    fit = (scores.score > 0) & (scores.people > 1) & (scores.evidence >= NAMING_EVIDENCE)
-    fit &= can_name(tags)[scores.tag]
-    groups, first = np.unique(scores.group[fit], return_index=True)
-    best = dict(zip(groups.tolist(), scores.tag[fit][first].tolist()))
-    return [tags.labels[best[group]] if group in best else None for group in range(count)]
+    fit = (scores.people > 1) & (scores.evidence >= NAMING_EVIDENCE) & can_name(tags)[scores.tag]
+    return [tags.labels[tag] if tag >= 0 else None for tag in scores.best(fit, count)]

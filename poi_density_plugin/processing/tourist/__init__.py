@@ -1,0 +1,1 @@
+"""Landmark layers, and the printed tourist map."""
