@@ -15,11 +15,13 @@ from ..errors import InputError
 from ..geodesy import mean_positions
 from ..job import DEFAULT_JOB, Job, Progress
 from ..locate.registry import method_named
+from ..locate.result import Located
 from ..locate.run import locate
 from ..locate.settings import DEFAULT_SETTINGS, ESTIMATE_ONLY, Settings
 from ..observations import DEFAULT_USER_CAP
 from ..reading.columns import name_of, parse_number
 from .landmarks import Landmarks
+from .metrics import Truth
 from .trials import PAPER_DESIGN, Design, Trials
 
 
@@ -82,39 +84,38 @@ def score(trials: Trials, contender: Contender, user_cap: float, job: Job) -> Sc
     for sample, part in trials.rounds(replace(job, progress=_Quiet(job.progress))):
         start = time.perf_counter()
         try:
-            found = locate(
+            located = locate(
                 sample.observations,
                 contender.method,
                 contender.settings,
                 wanted=wanted,
                 user_cap=user_cap,
                 job=part,
-            ).locations
+            )
         except InputError as error:
             raise type(error)(f"{contender.name}: {error}") from error
         seconds += time.perf_counter() - start
-        longitude, latitude, radius = np.array(
-            [(p.longitude, p.latitude, p.radius) for p in found]
-        ).T
-        overlap = sample.truth.overlap([place.footprint for place in found])
-        off_centre = sample.truth.centres().distance(longitude, latitude)
-        covered = np.where(np.isnan(radius), np.nan, off_centre <= radius)
-        distance = miss(sample, longitude, latitude)
-        rounds.append(
-            (distance, overlap if draws else overlap * np.nan, covered, np.isnan(longitude))
-        )
+        rounds.append(_judge(sample.truth, located))
     distance, overlap, covered, failed = map(np.concatenate, zip(*rounds))
-    return Scores(distance, overlap, covered, failed, seconds)
+    return Scores(distance, overlap if draws else overlap * np.nan, covered, failed, seconds)
 
 
-def miss(sample: Landmarks, longitude: Floats, latitude: Floats) -> Floats:
-    """Metres from each landmark to its estimate, or to its cameras' mean where that is NaN.
+def _judge(truth: Truth, located: Located) -> tuple[Floats, Floats, Floats, Booleans]:
+    """One round's part of `Scores`.
 
     Leaving failures out would reward a method for giving up on the hard cases.
     """
-    seen, failed = sample.observations, np.isnan(longitude)
+    seen, found = located.observations, located.locations
+    longitude, latitude, radius = np.array([(p.longitude, p.latitude, p.radius) for p in found]).T
+    failed = np.isnan(longitude)
     mean = mean_positions(seen.longitude, seen.latitude, seen.group, seen.weight)
-    return sample.truth.distance(*np.where(failed, mean, [longitude, latitude]))
+    off_centre = truth.centres().distance(longitude, latitude)
+    return (
+        truth.distance(*np.where(failed, mean, [longitude, latitude])),
+        truth.overlap([place.footprint for place in found]),
+        np.where(np.isnan(radius), np.nan, off_centre <= radius),
+        failed,
+    )
 
 
 def read_contenders(columns: Mapping[str, Sequence[Any]]) -> list[Contender]:

@@ -11,7 +11,7 @@ from ..files import replacing
 
 STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1a1a1a; background: #fff;
-       max-width: 62em; margin: 2em auto; padding: 0 1em; }
+       max-width: 72em; margin: 2em auto; padding: 0 1em; }
 h2 { margin-top: 1.8em; }
 p { max-width: 48em; }
 .wide { overflow-x: auto; }

@@ -146,7 +146,7 @@ def _tuning(tuning: Tuning) -> Iterator[str]:
     yield table(
         {
             "Method": [winner.method for winner in tuning.winners],
-            **_settings([winner.settings for winner in tuning.winners]),
+            "Settings": [str(winner.settings) for winner in tuning.winners],
         }
     )
     yield heading("Tuned and default settings on the subjects kept back")
@@ -169,7 +169,7 @@ def _ranking(ranking: Ranking) -> Iterator[str]:
     )
     columns: Mapping[str, Sequence[str]] = {
         "Rank": [str(rank + 1) for rank in range(len(order))],
-        **_settings([ranking.candidates[index] for index in order], varied=True),
+        **_settings([ranking.candidates[index] for index in order]),
         **{
             label: _marked(row[order], ".3f" if is_overlap else ",.1f", 1 if is_overlap else -1)
             for label, row in zip(labels, ranking.means)
@@ -190,12 +190,12 @@ def _ranking(ranking: Ranking) -> Iterator[str]:
         yield folded(title, table({"Photos": labels[:-1], **agreement}))
 
 
-def _settings(candidates: Sequence[Settings], varied: bool = False) -> dict[str, list[str]]:
-    """A column for each setting, or only for those that are `varied`."""
+def _settings(candidates: Sequence[Settings]) -> dict[str, list[str]]:
+    """A column for each setting that varies."""
     return {
         name.upper(): _cells(values, "g")
         for name, values in tables.settings(candidates).items()
-        if not varied or np.ptp(values) > 0
+        if np.ptp(values) > 0
     }
 
 

@@ -20,7 +20,7 @@ from ..locate.sightline_density import PAPER, model_for
 from ..locate.weight_map import map_group
 from ..observations import DEFAULT_USER_CAP, Observations
 from ..surface.summit import Summit
-from .compare import Comparison, Contender, compare, miss, score
+from .compare import Comparison, Contender, compare, score
 from .landmarks import Landmarks
 from .metrics import Truth
 from .ranking import Ranking
@@ -85,6 +85,13 @@ def tune(
         winners.append(Contender(method, rankings[-1].best()))
     contenders = [*winners, *map(Contender, methods)]
     tested = compare(test, contenders, design, user_cap=user_cap, job=job.part(0.9, 1))
+    for winner in winners:
+        tuned, default = (tested.scores[n].distance.mean() for n in (winner.name, winner.method))
+        if tuned > default:
+            job.warn(
+                f"On the subjects kept back, {winner.method} did better with its defaults "
+                f"({default:,.1f} m) than tuned ({tuned:,.1f} m)."
+            )
     return Tuning(winners, rankings, tested, (len(first), len(second or ()), len(test)))
 
 
@@ -126,7 +133,9 @@ def rank_maps(trials: Trials, grid: Sequence[Settings], user_cap: float, job: Jo
     for sample, part in trials.rounds(job.part(0.05, 1)):
         peaks = each_group(marks.peaks, sample.observations.with_user_cap(user_cap), part)
         by_setting = np.transpose(peaks)
-        distances.append([miss(sample, *peak) for peak in part.part(1, 1).steps(list(by_setting))])
+        distances.append(
+            [sample.truth.distance(*peak) for peak in part.part(1, 1).steps(list(by_setting))]
+        )
     means = trials.by_bin(np.concatenate(distances, axis=1).T)
     return Ranking("sightline-density", "distance", grid, *trials.bins(), means)
 

@@ -73,6 +73,9 @@ class Cloud:
         columns = {name: values[rows] for name, values in vars(self).items() if name != "frames"}
         return replace(self, **columns)
 
+    def frames_of(self, groups: Integers | Booleans) -> Frame:
+        return Frame(self.frames.longitude[groups], self.frames.latitude[groups])
+
     def spaced(self) -> Floats:
         """Positions with a third coordinate that keeps groups apart in one search tree."""
         return np.column_stack([self.position, self.group * APART])
@@ -114,7 +117,7 @@ def largest_clusters(
     cloud, label = cloud.take(winning), np.unique(label[winning], return_inverse=True)[1]
     # Tied clusters weigh the same, so the mean of their points is the mean of their centres.
     found = np.unique(cloud.group)
-    frames = Frame(cloud.frames.longitude[found], cloud.frames.latitude[found])
+    frames = cloud.frames_of(found)
     longitude, latitude = frames.unproject(*cloud.centres(cloud.group)[0][found].T)
     ties = np.bincount(owners(label, cloud.group))[found]
     outlines = _hulls(cloud, label) if footprint else {}
@@ -133,8 +136,7 @@ def _hulls(cloud: Cloud, label: Integers) -> dict[int, shapely.MultiPolygon]:
     solid = shapely.area(hulls) > LEAST_AREA
     hulls, group = hulls[solid], owners(label, cloud.group)[solid]
     vertex_group = np.repeat(group, shapely.get_num_coordinates(hulls))
-    frames = Frame(cloud.frames.longitude[vertex_group], cloud.frames.latitude[vertex_group])
-    hulls = frames.unproject_geometry(hulls)
+    hulls = cloud.frames_of(vertex_group).unproject_geometry(hulls)
     # A sliver of a hull can cross itself once it is in degrees.
     hulls = np.where(shapely.is_valid(hulls), hulls, shapely.convex_hull(hulls))
     outlines = dict(zip(group.tolist(), shapely.multipolygons(hulls[:, None])))

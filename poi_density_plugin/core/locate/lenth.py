@@ -14,9 +14,10 @@ import numpy as np
 import shapely
 
 from ..arrays import Booleans, Floats, Integers
-from ..geodesy import EARTH_RADIUS, Frame, mean_positions
+from ..geodesy import EARTH_RADIUS, Frame
 from ..job import Job
 from ..observations import Observations
+from .clusters import Cloud, in_batches
 from .result import Location
 from .settings import Settings, Wanted
 
@@ -28,6 +29,8 @@ FULL_STEPS, MAX_STEPS, SHORT_STEP = 40, 200, 0.3
 TOLERANCE = 1e-6
 #: Metres within which two positions are one place.
 SAME_PLACE = 1e-3
+#: A doubtful estimate this many times further off than the observers are spread has run away.
+REMOTE = 20.0
 #: A determinant below this share of its terms is rounding error: the lines are parallel.
 SINGULAR = 1e-10
 #: The least 1/κ, in square radians, so that perfect bearings still have an ellipse.
@@ -114,7 +117,10 @@ class _Bearings:
 def _iterate(
     lines: _Bearings, influence: Influence, known_kappa: float | None, job: Job
 ) -> tuple[Floats, Floats, Floats, Booleans]:
-    """Each group's x, y and κ, and whether they settled. It starts from least squares."""
+    """Each group's x, y and κ, and whether they settled. It starts from least squares.
+
+    A group that does not settle gets the likeliest place that it passed.
+    """
     x, y = lines.solve(lines.weight * lines.east, lines.weight * lines.north)
     kappa = lines.concentration(lines.weight, lines.toward(x, y)[2])
     if known_kappa:
@@ -122,8 +128,12 @@ def _iterate(
     squares = lines.total(lines.weight * (lines.easting**2 + lines.northing**2))
     tolerance = TOLERANCE * np.sqrt(squares / lines.total(lines.weight))
     active = np.arange(lines.groups)
+    likeliest = np.full((4, lines.groups), -np.inf)
     for step in job.steps(range(MAX_STEPS)):
         east, north, cosine = lines.toward(x[active], y[active])
+        state = np.array([lines.total(lines.weight * cosine), x[active], y[active], kappa[active]])
+        better = state[0] > likeliest[0, active]
+        likeliest[:, active[better]] = state[:, better]
         weight = lines.weigh(influence, cosine, kappa[active])
         new_x, new_y = lines.solve(weight * east, weight * north)
         move_x, move_y = new_x - x[active], new_y - y[active]
@@ -140,6 +150,7 @@ def _iterate(
             active, lines = active[moving], lines.only(moving)
         if not len(active):
             break
+    x[active], y[active], kappa[active] = likeliest[1:, active]
     return x, y, kappa, ~np.isin(np.arange(len(x)), active)
 
 
@@ -171,19 +182,19 @@ def _first_reason(checks: dict[str, Booleans]) -> list[str | None]:
     return [reasons[index] for index in first.tolist()]
 
 
-@np.errstate(divide="ignore", invalid="ignore", over="ignore")  # NaN marks a failure
 def _locate(
     influence: Influence, observations: Observations, settings: Settings, wanted: Wanted, job: Job
 ) -> list[Location]:
-    group, weight = observations.group, observations.weight
-    count = np.bincount(group)
-    origin = mean_positions(observations.longitude, observations.latitude, group, weight)
-    easting, northing, heading = Frame(origin[0][group], origin[1][group]).project_bearings(
-        observations.longitude, observations.latitude, observations.azimuth
-    )
-    lines = _Bearings(
-        group, easting, northing, np.sin(heading), np.cos(heading), weight, len(count)
-    )
+    return in_batches(partial(_triangulate, influence, settings, wanted), observations, job)
+
+
+@np.errstate(divide="ignore", invalid="ignore", over="ignore")  # NaN marks a failure
+def _triangulate(
+    influence: Influence, settings: Settings, wanted: Wanted, cloud: Cloud, job: Job
+) -> list[Location]:
+    group, weight, (easting, northing) = cloud.group, cloud.weight, cloud.position.T.copy()
+    direction, count = (np.sin(cloud.heading), np.cos(cloud.heading)), np.bincount(group)
+    lines = _Bearings(group, easting, northing, *direction, weight, cloud.groups)
     known_kappa = None
     if settings.sigma_azimuth is not None:
         known_kappa = 1 / max(math.radians(settings.sigma_azimuth) ** 2, LEAST_VARIANCE)
@@ -196,34 +207,37 @@ def _locate(
     gap = np.hypot(x[group] - easting, y[group] - northing)
     on_observer = gap < np.maximum(SAME_PLACE, 100 * TOLERANCE * spread[group])
     behind = lines.total(weight * ((cosine <= 0) | on_observer)) >= lines.total(weight) / 2
+    unbounded = ~(major < EARTH_RADIUS / 10)
+    radius = major * np.polyval(RADIUS_CUBIC, minor / major)
+    vague = radius > lines.total(gap) / count
+    remote = np.hypot(x, y) > REMOTE * spread
+    runaway = ~(np.hypot(x, y) < EARTH_RADIUS) | (remote & (unbounded | vague | ~settled))
     failures = _first_reason(
         {
             "one bearing cannot fix a position": count < 2,
             "all bearings were taken from one place": spread < SAME_PLACE,
-            "the bearings are parallel or diverge": ~(np.hypot(x, y) < EARTH_RADIUS),
+            "the bearings are parallel or diverge": runaway,
             "the bearings diverge: they meet behind the observers": behind,
         }
     )
     unmeasured = (lines.total(robust > 0) < 3) & (known_kappa is None)
-    unbounded = ~(major < EARTH_RADIUS / 10)
     collapsed = lines.total(on_observer) > 0
-    radius = major * np.polyval(RADIUS_CUBIC, minor / major)
     doubts = _first_reason(
         {
             "the estimate fell on an observer": collapsed,
             "the iteration did not settle": ~settled,
             "two bearings cannot show their own error: set SIGMA_AZIMUTH": unmeasured,
             "the bearings do not bound the position": unbounded,
-            "the error ellipse reaches back past the observers": radius > lines.total(gap) / count,
+            "the error ellipse reaches back past the observers": vague,
         }
     )
     bounded = ~(unmeasured | unbounded | collapsed)
     radius[~bounded] = np.nan
     ellipses = np.full(len(count), None)
     if wanted.uncertainty and bounded.any():
-        frame = Frame(origin[0][bounded], origin[1][bounded])
+        frame = cloud.frames_of(bounded)
         ellipses[bounded] = _ellipses(frame, *(v[bounded] for v in (x, y, major, minor, angle)))
-    longitude, latitude = Frame(*origin).unproject(x, y)
+    longitude, latitude = cloud.frames.unproject(x, y)
     rows = zip(failures, doubts, longitude.tolist(), latitude.tolist(), radius.tolist(), ellipses)
     return [
         Location.failed(failure)

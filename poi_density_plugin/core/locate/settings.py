@@ -39,6 +39,14 @@ class Settings:
         """The parameters that are set."""
         return {name: value for name, value in vars(self).items() if value is not None}
 
+    def __str__(self) -> str:
+        """As the parameters of a command.
+
+        >>> str(Settings(max_distance=250.0))
+        'MAX_DISTANCE=250'
+        """
+        return " ".join(f"{name.upper()}={value:g}" for name, value in self.given().items())
+
     def over(self, defaults: Settings) -> Settings:
         """These settings, with `defaults` wherever they are None."""
         return replace(defaults, **self.given())  # type: ignore[arg-type]

@@ -100,8 +100,7 @@ class Tune(Algorithm):
 
         for winner in result.winners:
             best = {name.upper(): value for name, value in winner.settings.given().items()}
-            words = " ".join(f"{name}={value:g}" for name, value in best.items())
-            job.log(tr("Best for {}: {}").format(winner.method, words))
+            job.log(tr("Best for {}: {}").format(winner.method, winner.settings))
             call.results = {**best, **call.results}  # of two with one setting, the first method's
         evaluation.write_report(call, lambda path: write_tuning(path, result))
         write_layer(call, "BEST", tables.winners(result), job=job.part(1, 1))
