@@ -14,7 +14,7 @@ def settings(*names: str) -> list[p.Parameter]:
         p.number(
             "SIGMA_AZIMUTH",
             tr("Spread of bearings, σθ (degrees)"),
-            tr("If unset, adaptive learns it and sightline-density uses 0."),
+            tr("If unset, adaptive and the lenth methods learn it, and sightline-density uses 0."),
             maximum=180,
         ),
         p.number(
@@ -49,7 +49,9 @@ def settings(*names: str) -> list[p.Parameter]:
         p.number(
             "CLUSTER_MINIMUM",
             tr("Fewest neighbours in a cluster"),
-            tr("MinPts for dbscan and compass-clustering, MinOwners for p-dbscan. If unset, 3."),
+            tr(
+                "If unset: 3 points for dbscan, 3 people for p-dbscan, none for compass-clustering."
+            ),
             minimum=1,
             integer=True,
         ),

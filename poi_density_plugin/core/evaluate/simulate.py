@@ -19,8 +19,9 @@ from ..reading.columns import example, read_numbers
 from .metrics import Truth
 from .observers import TOURIST, Instrument, Tourist
 
-#: About 4 GB while they are drawn.
-MAX_OBSERVATIONS = 20_000_000
+#: One subject is drawn between two looks at the cancel button, and a layer takes about 0.5 kB a
+#: row to write.
+MAX_COUNT, MAX_OBSERVATIONS = 1_000_000, 10_000_000
 
 
 class Simulation(NamedTuple):
@@ -48,26 +49,25 @@ def simulate(
     sizes = np.broadcast_to(counts, len(subjects))
     if sizes.min() < 1 or seed < 0:
         raise InputError("Every subject needs a count of 1 or more, and the seed 0 or more.")
-    if sizes.sum() > MAX_OBSERVATIONS:
+    if sizes.max() > MAX_COUNT or sizes.sum() > MAX_OBSERVATIONS:
         raise LimitError(
-            f"{sizes.sum():,} observations are more than the limit of {MAX_OBSERVATIONS:,}. "
-            f"A count of {MAX_OBSERVATIONS // len(sizes):,} for each subject would work."
+            f"The limit is {MAX_COUNT:,} observations a subject and {MAX_OBSERVATIONS:,} in all. "
+            f"A count of {min(MAX_COUNT, MAX_OBSERVATIONS // len(sizes)):,} for each would work."
         )
-    truth = Truth.of(subjects)
-    draws = [
-        model.observe(truth.shapes[index], int(sizes[index]), np.random.default_rng([seed, index]))
-        for index in job.steps(range(len(truth)))
-    ]
-    position, heading, person, relevant = map(np.concatenate, zip(*draws))
-    group = np.repeat(np.arange(len(truth)), sizes)
-    frame = Frame(truth.longitude[group], truth.latitude[group])
-    longitude, latitude = frame.unproject(position.real, position.imag)
-    true_north = frame.project_bearings(longitude, latitude, 0.0)[2]
-    people = np.array([draw.person.max() + 1 for draw in draws])
+    truth, draws, people = Truth.of(subjects), [], 0
+    for index in job.steps(range(len(truth))):
+        rng = np.random.default_rng([seed, index])
+        seen = model.observe(truth.shapes[index], int(sizes[index]), rng)
+        frame = Frame(truth.longitude[index], truth.latitude[index])
+        place = frame.unproject(seen.position.real, seen.position.imag)
+        true_north = frame.project_bearings(*place, 0.0)[2]
+        draws.append((*place, seen.heading - true_north, people + seen.person, seen.relevant))
+        people += int(seen.person.max()) + 1
+    longitude, latitude, heading, user, relevant = map(np.concatenate, zip(*draws))
     observations = replace(
-        Observations.of(wrap_degrees(longitude), latitude, np.degrees(heading - true_north)),
-        group=group,
-        user=person + (np.cumsum(people) - people)[group],
+        Observations.of(wrap_degrees(longitude), latitude, np.degrees(heading)),
+        group=np.repeat(np.arange(len(truth)), sizes),
+        user=user,
         group_names=tuple(map(str, range(1, len(truth) + 1)) if names is None else names),
     )
     return Simulation(observations, relevant)
@@ -78,10 +78,10 @@ def read_counts(
 ) -> Integers:
     """A count for each of `names`: the sum of the cells whose label is that name."""
     counts = read_numbers(column)
-    unusable = ~((counts >= 1) & (counts <= MAX_OBSERVATIONS) & (counts == np.floor(counts)))
+    unusable = ~((counts >= 1) & (counts <= MAX_COUNT) & (counts == np.floor(counts)))
     if unusable.any():
         raise InputError(
-            f"COUNT_FIELD must hold whole numbers from 1 to {MAX_OBSERVATIONS:,}, "
+            f"COUNT_FIELD must hold whole numbers from 1 to {MAX_COUNT:,}, "
             f"not {example(column, unusable)}."
         )
     totals: Counter[str | None] = Counter()

@@ -2,45 +2,28 @@
 
 from __future__ import annotations
 
-from functools import partial
-
 import numpy as np
 from scipy import sparse
 
-from ..arrays import Floats
+from ..arrays import Booleans, Floats
 from ..job import Job
-from ..observations import Observations
-from .clusters import ROUNDING, Cloud, highest, in_batches, largest_clusters
-from .neighbours import DENSITY_CELL, connect, distances, grow, merge
-from .result import Location
-from .settings import Settings, Wanted
+from .clusters import ROUNDING, Cloud, highest
+from .dbscan import Dbscan
+from .neighbours import DENSITY_CELL, connect, distances, merge
 
-#: Thomee et al.'s Eps of 0.005° in metres, and their MinOwners.
-RADIUS, MINIMUM = 555.0, 3
 #: Addt: a cluster grows through photos whose density is within this share of its peak.
 DENSITY_DROP = 0.1
 #: Entries of the table of who is near which cell, held at a time.
 ENTRIES = 4_000_000
 
 
-def locate(
-    observations: Observations, settings: Settings, wanted: Wanted, job: Job
-) -> list[Location]:
-    radius, minimum = settings.cluster_radius or RADIUS, settings.cluster_minimum or MINIMUM
-    return in_batches(partial(_cluster, radius, minimum, wanted.footprint), observations, job)
-
-
-def _cluster(
-    radius: float, minimum: int, footprint: bool, cloud: Cloud, job: Job
-) -> list[Location]:
-    density = _people_within(cloud, radius, job.part(0, 0.6)) * (1 + ROUNDING)
+def _cores(cloud: Cloud, radius: float, minimum: float, job: Job) -> Booleans:
+    density = _people_within(cloud, radius, job.part(0, 0.8)) * (1 + ROUNDING)
     core = density >= minimum
     if core.any():
-        peak = highest(density[core], connect(cloud.take(core), radius, job.part(0.6, 0.8)))
+        peak = highest(density[core], connect(cloud.take(core), radius, job.part(0.8, 1)))
         core[core] = density[core] >= (1 - DENSITY_DROP - ROUNDING) * peak
-    label = grow(cloud, core, radius, job.part(0.8, 1))
-    failure = f"no place has {minimum} photographers within {radius:g} m"
-    return largest_clusters(cloud, label, footprint, failure)
+    return core
 
 
 def _people_within(cloud: Cloud, radius: float, job: Job) -> Floats:
@@ -60,3 +43,7 @@ def _people_within(cloud: Cloud, radius: float, job: Job) -> Floats:
             job.check()
             people.append(near[start:end] @ visits @ worth)
     return np.concatenate(people)[cell]
+
+
+#: The radius is Thomee et al.'s Eps of 0.005°.
+locate = Dbscan(_cores, radius=555.0, minimum=3, counted="photographers").locate

@@ -62,8 +62,8 @@ def test_the_seed_decides():
 
 
 def test_bad_requests_are_refused():
-    with pytest.raises(LimitError, match="10,000,000 for each"):
-        simulate([HALL, HALL], 10**9)
+    with pytest.raises(LimitError, match="500,000 for each"):
+        simulate([HALL] * 20, 10**6)
     with pytest.raises(InputError, match="geometry"):
         simulate([HALL, None], 5)
     with pytest.raises(InputError, match="STRAY_SHARE"):
