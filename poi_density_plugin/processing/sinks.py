@@ -25,7 +25,7 @@ from qgis.PyQt.QtCore import QDateTime, Qt
 
 from ..core.arrays import Integers
 from ..core.errors import OutputError
-from ..core.job import Job
+from ..core.job import SERIAL_JOB, Job
 from .call import Call
 from .compat import make_field
 from .destinations import output_file
@@ -91,6 +91,7 @@ def copy_rows(
     geometries: Sequence[Any] | np.ndarray | None = None,
     kind: str = "",
     *,
+    crs: QgsCoordinateReferenceSystem | None = None,
     style: Style | None = None,
     job: Job,
 ) -> None:
@@ -102,10 +103,11 @@ def copy_rows(
     if not call.is_set(name):
         return
     layer = rows.layer
+    crs = crs or layer.crs
     added, values = _convert(columns)
     wkb_type, wkb = layer.source.wkbType(), None
     if geometries is not None:
-        wkb_type, wkb = _project(call, geometries, kind, layer.crs)
+        wkb_type, wkb = _project(call, geometries, kind, crs)
     places: dict[int, list[int]] = {}
     for place, feature_id in enumerate(rows.feature_ids[chosen].tolist()):
         places.setdefault(feature_id, []).append(place)
@@ -114,13 +116,13 @@ def copy_rows(
         request.setFilterFids(list(places))
 
     def records() -> Iterator[Record]:
-        for feature in layer.features(request, job.part(0, 0.5)) if places else ():
+        for feature in layer.features(request, SERIAL_JOB) if places else ():
             for place in places.get(feature.id(), ()):
                 shape = feature.geometry() if wkb is None else _geometry(wkb[place], wkb_type)
                 yield shape, feature.attributes() + values[place]
 
     fields = _renamed(layer.fields, [*columns, *RESERVED]) + added
-    _write(call, name, fields, wkb_type, layer.crs, records(), len(chosen), style, job)
+    _write(call, name, fields, wkb_type, crs, records(), len(chosen), style, job)
 
 
 def _convert(columns: Columns) -> tuple[list[QgsField], list[list[Any]]]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..arrays import Integers
 from ..errors import InputError
 from ..job import DEFAULT_JOB, Job
 from ..observations import DEFAULT_USER_CAP, Observations
@@ -32,19 +33,24 @@ def locate(
         raise InputError(f"The method {method} needs an azimuth for every observation.")
     for name in sorted(settings.given().keys() - chosen.reads.split()):
         job.warn(f"The method {method} does not use {name.upper()}.")
+    used, compact, occupied = prepare(observations, user_cap)
+    locations = [Location.failed("no usable observation")] * len(used.group_names)
+    for group, location in zip(occupied, chosen.load()(compact, settings, wanted, job)):
+        locations[group] = location
+    return Located(used, locations)
+
+
+def prepare(
+    observations: Observations, user_cap: float
+) -> tuple[Observations, Observations, Integers]:
+    """The rows that have a say, with the cap applied; the same with no empty groups, as the
+    methods need them; and the former code of each group that is left."""
+    if not observations.weight.any():
+        raise InputError("There is no observation with a weight above 0.")
     if not observations.weight.all():
         observations = observations.take(np.flatnonzero(observations.weight))
-    observations = observations.with_user_cap(user_cap)
-
-    names = observations.group_names
-    occupied = np.flatnonzero(np.bincount(observations.group, minlength=len(names)))
-    locations = [Location.failed("no usable observation")] * len(names)
-    if len(occupied):
-        compact = replace(
-            observations,
-            group=np.searchsorted(occupied, observations.group),
-            group_names=tuple(names[group] for group in occupied),
-        )
-        for group, location in zip(occupied, chosen.load()(compact, settings, wanted, job)):
-            locations[group] = location
-    return Located(observations, locations)
+    used = observations.with_user_cap(user_cap)
+    occupied = np.flatnonzero(np.bincount(used.group))
+    names = tuple(used.group_names[group] for group in occupied)
+    compact = replace(used, group=np.searchsorted(occupied, used.group), group_names=names)
+    return used, compact, occupied

@@ -74,7 +74,12 @@ class Locate(Algorithm):
             if getattr(wanted, output) and output not in method.gives.split():
                 job.warn(tr("The method {} gives no {}.").format(name, output))
 
-        read = read_observations(call, job.part(0, 0.25), needs_azimuth=method.needs_azimuth)
+        read = read_observations(
+            call,
+            job.part(0, 0.25),
+            needs_azimuth=method.needs_azimuth,
+            likes_azimuth=call.is_set("SIGHTLINES"),
+        )
         located = locate(
             read.observations,
             name,

@@ -85,12 +85,23 @@ def uncertainty_style(layer: QgsVectorLayer) -> None:
     _cased_outline(layer, BLUE, "dash")
 
 
+def _probability(layer: QgsVectorLayer) -> str:
+    """The probability field in an expression. Shapefiles shorten its name."""
+    return '"probability"' if "probability" in layer.fields().names() else '"probabilit"'
+
+
+def candidates_style(layer: QgsVectorLayer) -> None:
+    """The likelier a building, the more solid its fill."""
+    symbol = QgsFillSymbol.createSimple({"color": "#e45a31", "outline_color": INK})
+    opacity = QgsProperty.fromExpression(f"15 + 80 * {_probability(layer)}")
+    symbol.setDataDefinedProperty(QgsSymbol.Property.PropertyOpacity, opacity)
+    layer.setRenderer(QgsSingleSymbolRenderer(symbol))
+
+
 def sightlines_style(layer: QgsVectorLayer) -> None:
     """Stray lines fade: by their probability, or else by how far they miss."""
     symbol = QgsLineSymbol.createSimple({"line_color": SKY, "line_width": "0.25"})
-    # Shapefiles shorten the field's name.
-    name = next(name for name in reversed(layer.fields().names()) if name.startswith("probabilit"))
-    shown = f'coalesce("{name}", exp(-(("residual" / 25) ^ 2)), 0.3)'
+    shown = f'coalesce({_probability(layer)}, exp(-(("residual" / 25) ^ 2)), 0.3)'
     opacity = QgsProperty.fromExpression(f"8 + 82 * {shown}")
     symbol.setDataDefinedProperty(QgsSymbol.Property.PropertyOpacity, opacity)
     layer.setRenderer(QgsSingleSymbolRenderer(symbol))

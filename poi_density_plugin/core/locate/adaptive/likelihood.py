@@ -57,10 +57,9 @@ def aimed_ratio(versine: Floats, variance: Floats, light: Any = False) -> Floats
     ratio = np.sqrt(two)
     ratio *= two
     if light.any():
-        ratio *= two * two / ((2.5 * one * one - 1.5 * two) * base)
+        ratio = ratio * (two * two / (2.5 * one * one - 1.5 * two)) / base
     base *= one
-    ratio /= base
-    return ratio
+    return np.divide(ratio, base, out=base)
 
 
 def range_density(log_ratio: Floats, spread: Any) -> Floats:

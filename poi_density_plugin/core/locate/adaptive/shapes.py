@@ -23,6 +23,8 @@ CELLS, COVERED = 96, 0.985
 MAX_CELLS = 4000
 #: The subject is drawn as a bell that falls to half at its radius, this many deviations out.
 HALF_HEIGHT = math.sqrt(2 * math.log(2))
+#: Multiples of its first two inverse powers fill a square evenly.
+PLASTIC = 1.324717957244746
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,19 @@ class Posterior:
             contour(density, min(level, float(density.max()) - 0.5)),
             lambda at: np.column_stack(self.position(*map(np.interp, at.T, (index, index), knots))),
         )
+
+    def points(self, count: int) -> tuple[Floats, Floats]:
+        """The longitudes and latitudes of equally likely places, evenly spread and not random."""
+        step = np.arange(count) + 0.5
+        running = np.cumsum(self.mass, dtype=float)
+        row, column = np.divmod(
+            np.searchsorted(running, step / count * running[-1]), len(self.mass)
+        )
+        x, y = (
+            edges[cell] + np.diff(edges)[cell] * (step / PLASTIC**power % 1)
+            for edges, cell, power in zip(self.edges, (column, row), (1, 2))
+        )
+        return self.position(x, y)
 
     def grid(self, cell: float | None) -> Grid:
         """Square cells over the likely places, with room for the subject itself."""

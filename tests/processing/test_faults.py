@@ -1,0 +1,112 @@
+"""What goes wrong on real machines: each gives a clear message and harms nothing."""
+
+import json
+import resource
+import signal
+import sqlite3
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from qgis.core import QgsProcessingException, QgsVectorLayer
+
+from tests.processing.driving import Log, records, run, save
+from tests.processing.test_locate import metres_off, survey
+
+
+@pytest.fixture
+def source(tmp_path):
+    return Path(save(survey(count=3000), tmp_path / "in.gpkg"))
+
+
+def command(source, limits=None, **parameters):
+    arguments = [f"{name}={value}" for name, value in {"INPUT": source, **parameters}.items()]
+    return subprocess.run(
+        ["qgis_process", "--json", "run", "poidensity:locate", "--", *arguments],
+        capture_output=True,
+        text=True,
+        preexec_fn=limits,
+    )
+
+
+@pytest.mark.parametrize("spelling", ["{}", "ogr:dbname='{}' table=\"in\" (geom)"])
+def test_an_output_that_is_the_input(source, spelling):
+    before = source.read_bytes()
+    with pytest.raises(QgsProcessingException, match="ESTIMATES would overwrite INPUT"):
+        run("locate", INPUT=str(source), ESTIMATES=spelling.format(source))
+    assert source.read_bytes() == before
+
+
+def test_outputs_may_be_other_tables_of_the_inputs_geopackage(source):
+    tables = {
+        name: f"ogr:dbname='{source}' table=\"{name}\" (geom)"
+        for name in ("ESTIMATES", "FOOTPRINTS")
+    }
+    results = run("locate", INPUT=f"{source}|layername=in", **tables)
+    assert len(records(results["ESTIMATES"])) == len(records(results["FOOTPRINTS"])) == 1
+    assert QgsVectorLayer(results["ESTIMATES"]).renderer().type() == "categorizedSymbol"
+    assert QgsVectorLayer(f"{source}|layername=in").featureCount() == 3000
+
+
+def test_two_outputs_in_one_file(source, tmp_path):
+    with pytest.raises(QgsProcessingException, match="FOOTPRINTS would overwrite ESTIMATES"):
+        run(
+            "locate",
+            INPUT=str(source),
+            **dict.fromkeys(["ESTIMATES", "FOOTPRINTS"], str(tmp_path / "o.gpkg")),
+        )
+
+
+@pytest.mark.parametrize("output", ["DENSITY", "ESTIMATES"])
+def test_an_unwritable_output(source, output):
+    name = "out.tif" if output == "DENSITY" else "out.gpkg"
+    with pytest.raises(QgsProcessingException, match=r"Could not write.*is not a folder"):
+        run("locate", INPUT=str(source), **{output: str(source / name)})
+
+
+def test_a_locked_geopackage(source, tmp_path, monkeypatch):
+    monkeypatch.setenv("SQLITE_BUSY_TIMEOUT", "50")
+    other = save(survey(), tmp_path / "other.gpkg")
+    holder = sqlite3.connect(other)
+    holder.execute("BEGIN EXCLUSIVE")
+    done = command(source, ESTIMATES=f"ogr:dbname='{other}' table=\"new\" (geom)")
+    holder.close()
+    assert done.returncode and "Could not write" in done.stderr and "Traceback" not in done.stderr
+    assert len(records(other)) == 20
+
+
+@pytest.mark.parametrize(("output", "name"), [("DENSITY", "d.tif"), ("SIGHTLINES", "s.gpkg")])
+def test_a_full_disk_leaves_no_half_written_file(source, tmp_path, output, name):
+    def small_disk():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, 400_000))
+
+    folder = tmp_path / "out"
+    done = command(
+        source, small_disk, METHOD="sightline-density", CELL_SIZE=1, **{output: folder / name}
+    )
+    assert done.returncode and "Could not write" in done.stderr and "Traceback" not in done.stderr
+    assert not list(folder.iterdir())
+
+
+@pytest.mark.parametrize("percent", [10, 40, 75, 97])
+def test_a_cancel_leaves_no_raster(source, tmp_path, percent):
+    log, folder = Log(), tmp_path / "out"
+    log.progressChanged.connect(lambda done: done >= percent and log.cancel())
+    outputs = {"DENSITY": str(folder / "d.tif"), "SIGHTLINES": str(folder / "s.gpkg")}
+    with pytest.raises(QgsProcessingException, match="Cancelled"):
+        run("locate", log, INPUT=str(source), METHOD="sightline-density", **outputs)
+    for path in folder.glob("*"):  # an output that was finished before the cancel may stay
+        assert (path.name, QgsVectorLayer(str(path)).featureCount()) == ("s.gpkg", 3000)
+
+
+def test_two_runs_at_once(source, tmp_path):
+    def locate(name):
+        done = command(source, DENSITY=tmp_path / "shared.tif", ESTIMATES=tmp_path / name)
+        return records(json.loads(done.stdout)["results"]["ESTIMATES"])[0]
+
+    with ThreadPoolExecutor(2) as pool:
+        first, second = pool.map(locate, ["a.gpkg", "b.gpkg"])
+    assert metres_off(first) == metres_off(second) < 5
+    assert not list(tmp_path.glob(".*"))
