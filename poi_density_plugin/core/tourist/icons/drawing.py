@@ -18,7 +18,7 @@ from .features import MATCH_SIDE, Features
 from .imaging import Image, grow, hull, opencv, to_bytes
 from .loading import load
 from .regions import region_means, segment
-from .silhouette import silhouette
+from .silhouette import silhouette, with_storey_below
 from .sky import find_sky, trim_halo
 from .subject import find_subject
 from .toon import toon
@@ -26,6 +26,10 @@ from .views import View
 
 #: The photos, beside the consensus, whose colours tell sky and surroundings from the landmark.
 COLOUR_LAYERS = 8
+#: So few photos may agree on a frieze alone. With more, a long low shape is believed.
+FEW_LAYERS = 3
+#: Fewer matched features than this mark a window or a parapet rather than a landmark.
+MIN_OUTLINE_FEATURES = 40
 #: A single photo is cropped to these proportions at most.
 MAX_ASPECT = 1.3
 
@@ -42,10 +46,16 @@ class Drawing:
 def draw_view(
     paths: Sequence[str], photos: Sequence[Features], view: View, size: int, job: Job
 ) -> Drawing:
-    """The landmark that the photos of `view` agree on, cut out and tooned."""
+    """The landmark that the photos of `view` agree on, cut out and tooned.
+
+    If they agree on too little to outline it, the canonical photo in a frame.
+    """
     layers = align(paths, photos, view, job.part(0, 0.4))
+    points = np.concatenate([np.empty((0, 2)), *(layer.points for layer in layers[1:])])
+    if len(np.unique(points, axis=0)) < MIN_OUTLINE_FEATURES:
+        shared = np.concatenate([match.first for match in view.matches.values()])
+        return _framed(paths, view.canonical, photos[view.canonical].points[shared], size)
     covered = np.any([layer.covered for layer in layers], axis=0)
-    points = np.concatenate([layer.points for layer in layers[1:] or layers])
     subject = find_subject(points, covered.shape)
     consensus = blend(layers, hull(subject.points, covered.shape))
     job.report(0.55)
@@ -59,6 +69,8 @@ def draw_view(
     job.report(0.8)
     kept = keep_regions(regions, sky, covered, subject, agreement(layers), colours)
     shape = silhouette(kept, covered & ~sky, subject.size)
+    if len(layers) <= FEW_LAYERS:
+        shape = with_storey_below(shape, covered & ~sky)
     job.report(0.9)
 
     def steps() -> dict[str, Image]:
@@ -80,17 +92,22 @@ def draw_view(
 
 
 def draw_single(paths: Sequence[str], photos: Sequence[Features], size: int) -> Drawing:
-    """The best photo in a rounded frame. One photo cannot tell a landmark from a passer-by."""
+    """The best photo in a frame. One photo cannot tell a landmark from a passer-by."""
     best = int(np.argmax([_merit(photo) for photo in photos]))
-    image = load(paths[best], MATCH_SIDE)
+    return _framed(paths, best, photos[best].points, size)
+
+
+def _framed(paths: Sequence[str], photo: int, points: Floats, size: int) -> Drawing:
+    """One photo, cropped around `points`, with rounded corners."""
+    image = load(paths[photo], MATCH_SIDE)
     whole = np.array(image.shape[1::-1])
-    points = photos[best].points if len(photos[best]) else whole[None] / 2
+    points = points if len(points) else whole[None] / 2
     sides = np.minimum(whole, MAX_ASPECT * whole.min())
     middle = np.clip(points.mean(axis=0), sides / 2, whole - sides / 2)
     radius = sides.min() / 6
     corners = middle + (sides / 2 - radius - 1) * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
     shape = grow(hull(corners, image.shape[:2]), radius)
-    return Drawing(toon(image, shape, size), [best], lambda: {"1-canonical": image})
+    return Drawing(toon(image, shape, size), [photo], lambda: {"1-canonical": image})
 
 
 def _merit(photo: Features) -> float:

@@ -67,7 +67,7 @@ class Icon:
     """One group's result. Rows are positions in the sequences given to `make_icons`."""
 
     group: str | None
-    #: `CONSENSUS`; `SINGLE` where no photos match; `FAILED` where none can be read.
+    #: `CONSENSUS`; `SINGLE` where photos match too little; `FAILED` where none can be read.
     status: str
     #: Why the result is not what was asked for, or "".
     reason: str
@@ -80,7 +80,7 @@ class Icon:
     view_rows: tuple[int, ...] = ()
     #: The photos read and compared.
     n_photos: int = 0
-    #: Ω of equation 3. It is 0 unless the status is `CONSENSUS`.
+    #: Ω of equation 3. It is 0 where no photos match.
     importance: float = 0.0
     #: The distinct credits of the photos blended into the icon, the canonical one's first.
     credits: tuple[str, ...] = ()
@@ -198,7 +198,12 @@ def _make_icon(
     if views:
         view = views[number - 1]
         drawing = draw_view(paths, photos, view, options.size, job.part(drawing_starts, 1))
-        reason = "" if number == asked else f"there is no view {asked}, so view {number} is drawn"
+        notes = []
+        if number < asked:
+            notes.append(f"there is no view {asked}, so view {number} is drawn")
+        if len(drawing.used) == 1:
+            notes.append("the photos share too little for a cut-out, so the icon is a single photo")
+        reason = "; ".join(notes)
     else:
         drawing = draw_single(paths, photos, options.size)
         view = View(drawing.used[0], {}, 0.0)
@@ -215,7 +220,7 @@ def _make_icon(
     credits = [table.credits[rows[photo]] for photo in drawing.used if table.credits is not None]
     return Icon(
         name,
-        CONSENSUS if views else SINGLE,
+        CONSENSUS if len(drawing.used) > 1 else SINGLE,
         reason,
         icon=write_png(folder, stem, drawing.icon),
         canonical=paths[view.canonical],

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import ndimage
 
 from ...arrays import Booleans, Floats
-from .imaging import blur, grow, shrink
+from .imaging import blur, grow, opencv, shrink
 
 #: Notches up to twice this share of the subject's size are filled.
 NOTCH = 0.04
@@ -21,6 +21,9 @@ EAVES = 0.03
 NATURAL_END = 0.1
 #: Flagpoles and wires of up to this half-width in pixels go: they would only shrink the icon.
 WIRE = 3
+#: Heights over widths: what counts as a strip, and what a strip is extended to.
+STRIP = 0.3
+STOREY = 0.42
 #: The ends are trimmed where they are lower than this share of the landmark's height.
 MIN_HEIGHT = 0.15
 #: The slopes that the base may have, gentlest first, and the score that a unit of slope forfeits.
@@ -45,6 +48,16 @@ def silhouette(kept: Booleans, solid: Booleans, size: float) -> Booleans:
         shape &= grow(stout, 2 * WIRE)
     smooth = blur(shape, 1.2) > 0.5
     return _main_pieces(smooth) if smooth.any() else shape
+
+
+def with_storey_below(shape: Booleans, solid: Booleans) -> Booleans:
+    """`shape`, carried on downwards if it is only a strip, such as a pediment without columns."""
+    _, top, width, height = opencv().boundingRect(shape.view(np.uint8))
+    if height >= STRIP * width:
+        return shape
+    below = np.maximum.accumulate(shape, axis=0) & solid
+    below[top + round(STOREY * width) :] = False
+    return _main_pieces(shape | below)
 
 
 def _between_ends(under: Booleans, body: Booleans, size: float) -> Booleans:

@@ -14,6 +14,10 @@ from .imaging import grow, shrink
 STRAY = 0.1
 #: Gaps between features up to twice this share of the subject's size are part of it.
 GAP = 0.09
+#: Few features lie further apart: the share is at least this over the root of their number.
+SPARSE_GAP = 1.4
+#: The share of that size by which the subject reaches beyond its outermost features.
+MARGIN = 0.015
 
 
 @dataclass(frozen=True)
@@ -34,4 +38,5 @@ def find_subject(points: Floats, shape: tuple[int, ...]) -> Subject:
     columns, rows = np.clip(points, 0, np.array(shape[::-1]) - 1).astype(int).T
     marks = np.zeros(shape, bool)
     marks[rows, columns] = True
-    return Subject(points, size, shrink(grow(marks, GAP * size), (GAP - 0.015) * size))
+    reach = size * max(GAP, SPARSE_GAP / np.sqrt(marks.sum()))
+    return Subject(points, size, shrink(grow(marks, reach), reach - MARGIN * size))

@@ -20,14 +20,14 @@ SMALL_GROUP = 12
 #: A photo's partners are tried this many at a time, likeliest first, until a batch has no match.
 BATCH = 8
 #: Photos tried as the centre of a view: at least, and at most.
-MIN_CANDIDATES = 2
+MIN_CANDIDATES = 3
 MAX_CANDIDATES = 8
 #: Partners tried before a photo is taken to match nothing.
 LAST_TRIES = 3
 #: With this many photographers in a view, their second photos are not blended.
 ENOUGH_PHOTOGRAPHERS = 4
 #: How much better than any before it a candidate might live up to its estimate.
-SURPRISE = 1.05
+SURPRISE = 1.15
 
 
 @dataclass(frozen=True)

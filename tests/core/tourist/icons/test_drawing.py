@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -8,8 +10,10 @@ from poi_density_plugin.core.tourist.icons.alignment import Layer
 from poi_density_plugin.core.tourist.icons.consensus import blend
 from poi_density_plugin.core.tourist.icons.drawing import draw_view
 from poi_density_plugin.core.tourist.icons.features import features_or_reason
+from poi_density_plugin.core.tourist.icons.matching import match
 from poi_density_plugin.core.tourist.icons.regions import segment
-from poi_density_plugin.core.tourist.icons.views import ImageGraph, attenuation
+from poi_density_plugin.core.tourist.icons.silhouette import with_storey_below
+from poi_density_plugin.core.tourist.icons.views import ImageGraph, View, attenuation
 from tests import scenes
 
 
@@ -62,6 +66,24 @@ def test_a_sideways_canonical_photo_is_stood_up_by_the_others(tmp_path):
     drawing, canonical = drawn(tmp_path, [photo.image for photo in photos], turn_canonical=True)
     assert canonical == 0
     assert scenes.overlap(drawing.steps()["6-cutout"][..., 3], photos[0].building) > 0.9
+
+
+def test_a_weak_match_gives_a_framed_photo_rather_than_a_fragment(tmp_path):
+    paths = scenes.write_photos(tmp_path, 0, 2)
+    photos = list(map(features_or_reason, paths))
+    found = match(tuple(photos))
+    weak = replace(found, first=found.first[:15], second=found.second[:15])
+    drawing = draw_view(paths, photos, View(0, {1: weak}, 1, (1,)), 64, SERIAL_JOB)
+    assert drawing.used == [0]
+    assert (drawing.icon[12:-12, 4:-4, 3] == 255).all()
+
+
+def test_a_strip_gets_the_storey_below_it():
+    shape, solid = np.zeros((100, 120), bool), np.ones((100, 120), bool)
+    shape[10:25, 10:110] = True
+    whole = with_storey_below(shape, solid)
+    assert cv2.boundingRect(whole.view(np.uint8)) == (10, 10, 100, 42)
+    assert np.array_equal(with_storey_below(whole, solid), whole)
 
 
 def test_the_consensus_has_no_seam_ghost_or_false_colour():
