@@ -74,7 +74,13 @@ def _first_lore(seen: Observations, settings: Settings) -> Lore:
     errors = Errors(expected[0])
     if settings.max_distance is not None:
         errors = errors._replace(limit=settings.max_distance)
-    return Lore(errors, FIRST_RATE, np.array([0, np.nan, np.nan]), expected)
+    pull = math.log(3) * (seen.distance is not None)
+    return Lore(
+        errors,
+        FIRST_RATE * (1 + 2 * (seen.distance is not None)),
+        np.array([pull, np.nan, np.nan]),
+        expected,
+    )
 
 
 def _reported(found: Explanation, supporters: np.ndarray, job: Job) -> np.ndarray:

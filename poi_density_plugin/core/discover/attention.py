@@ -42,6 +42,8 @@ class Errors(NamedTuple):
     range_spread: float = 0.35
     #: χ in metres.
     limit: float = 1e6
+    #: Whether the rows are detections, so that those from one standpoint are of different subjects.
+    is_survey: bool = False
 
 
 @dataclass(frozen=True)
@@ -110,9 +112,18 @@ class Links:
         """Each subject's sum over its pairs."""
         return np.add.reduceat(values, self.starts) * np.ones(1)
 
-    def reversed(self) -> Links:
-        """The same pairs with every camera turned round."""
-        return replace(self, seen=replace(self.seen, direction=-self.seen.direction))
+    @cached_property
+    def _standpoints(self) -> tuple[Integers, Integers, Integers]:
+        """The pairs in order of subject and position, where each run begins, and each pair's run."""
+        spot = np.unique(self.seen.position, return_inverse=True)[1]
+        run = np.unique(self.owner * len(spot) + spot, return_inverse=True)[1]
+        sizes = np.bincount(run)
+        return np.argsort(run), np.cumsum(sizes) - sizes, run
+
+    def best_of_standpoint(self, values: Floats) -> Floats:
+        """The greatest value among the pairs that have the same subject and the same position."""
+        order, starts, run = self._standpoints
+        return np.maximum.reduceat(values[order], starts)[run]
 
 
 class Rivals(NamedTuple):
@@ -148,11 +159,18 @@ class Gaze:
         # Beyond this a bearing is as good as uniform, and single precision would overflow.
         np.minimum(self.variance, 1e3, out=self.variance)
         self.ratio = aimed_ratio(self.versine, self.variance, errors.light)
-        self.aimed = self.pull * self.ratio
+        self.aimed = self.pull * self.ratio / seen.stray_bearing
         if seen.has_ranges:
             self.log_ratio = seen.log_range - np.log(self.distance) - np.float32(errors.range_bias)
             fit = range_density(self.log_ratio, np.sqrt(self.range_variance)) / seen.stray_range
             self.aimed *= np.where(np.isnan(fit), 1, fit)
+        if errors.is_survey:
+            self.aimed *= self.aimed >= links.best_of_standpoint(self.aimed)
+
+    def turned(self) -> Gaze:
+        """The same with every camera turned round."""
+        seen = replace(self.links.seen, direction=-self.links.seen.direction)
+        return Gaze(replace(self.links, seen=seen), self.subjects, self.errors)
 
     def totals(self, photos: int) -> Rivals:
         """What all these subjects together give each of a scene's photos."""

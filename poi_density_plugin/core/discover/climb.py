@@ -22,6 +22,16 @@ NEARNESS = 2.0
 TRAIT_STEP, PLACE_STEP = 0.6, 0.35
 #: Reweighted least squares creeps where many bearings are stray, so its steps are lengthened.
 HASTE = 1.4
+#: A camera is half claimed by other subjects when their pull is this.
+CLAIM = 0.3
+#: The log likelihood ratio that a crowd has by chance, what the rest is worth as evidence of a
+#: subject, and the most that it is worth: a crowd may be a queue or a café.
+LEAST_CROWD, CROWDING, MOST_CROWDING = 2.0, 0.7, 6.0
+#: In a survey each row is a detection of something, with a range, and each subject has only a few.
+#: A stray is then a subject seen once, so two that agree are likelier one than chance says: by this.
+SURVEY = 4.0
+#: What is surveyed is small: its blur is at most this share of s.
+SURVEY_BLUR = 0.05
 #: What `learn` expects of σθ, and of the bias and error of stated ranges: middle and deviation.
 USUAL_SPREAD, RANGE_BIAS, RANGE_SPREAD = (math.radians(10), 1.0), (0.0, 0.4), (0.25, 0.8)
 
@@ -37,6 +47,8 @@ class Lore:
     usual: Floats
     #: The middle of the prior on σθ, and the deviation of its logarithm; 0 if it is fixed.
     expected_spread: tuple[float, float] = USUAL_SPREAD
+    #: How far the layer has shown that crowds gather at subjects, from 0 to 1.
+    trust: float = 0.0
 
     def strain(self, traits: Floats) -> Floats:
         """How far each trait is from the usual, in units of `LEEWAY`."""
@@ -132,58 +144,40 @@ def climb(
         traits[:, PULL] = traits[:, PULL].clip(*PULLS)
         traits[:, REACH] = traits[:, REACH].clip(*(np.log(grip.distance) + [[-1.5], [1.2]]))
         traits[:, BLUR] = traits[:, BLUR].clip(*(traits[:, REACH] + BLURS[:, None]))
+        if lore.errors.is_survey:
+            traits[:, BLUR] = np.minimum(traits[:, BLUR], traits[:, REACH] + math.log(SURVEY_BLUR))
         subjects = Subjects(subjects.place + grip.step(), traits)
     return Gaze(links, subjects, lore.errors)
 
 
-def log_chance(gaze: Gaze, grip: Grip, lore: Lore) -> Floats:
+def log_chance(gaze: Gaze, rivals: Rivals, grip: Grip, lore: Lore) -> Floats:
     """The logarithm of the prior probability of a subject just there, and just like that.
 
     Subjects are as dense as `Lore.rate` times the cameras, and "just there" is the area that the
     bearings leave open. Added to the gain in log likelihood, it gives the log odds (Laplace).
+    In a layer whose subjects draw crowds, a crowd that no other subject claims raises it.
     """
     links, traits = gaze.links, gaze.subjects.traits
-    # 7.6 s² is the integral of the nearness over the plane.
+    # Over the plane, the nearness integrates to 7.6 s².
     cameras = links.total(links.seen.weight * gaze.nearness) / (7.6 * np.exp(2 * traits[:, REACH]))
     expected = lore.rate * cameras * 2 * math.pi / np.sqrt(grip.determinant())
-    return np.log(np.clip(expected, 1e-30, lore.rate)) + lore.log_prior(traits)
+    chance = np.log(np.clip(expected, 1e-30, lore.rate)) + lore.log_prior(traits)
+    if lore.errors.is_survey:
+        return chance + SURVEY
+    return chance + lore.trust * _crowding(gaze, rivals)
 
 
-def learn(gaze: Gaze, lore: Lore, photos: int, job: Job) -> tuple[Subjects, Lore]:
-    """One round of line searches over the layer's errors and the size of all its subjects."""
-    links, subjects = gaze.links, gaze.subjects
-    weight = np.zeros(photos)
-    weight[links.photo] = links.seen.weight
-    share = links.seen.weight * gaze.probability(gaze.rivals(photos))
-    middle, leeway = lore.expected_spread
-
-    def unpack(values: Floats, light: bool) -> tuple[Subjects, Errors]:
-        spread, bias, range_spread = values[0], values[2], values[3]
-        errors = Errors(math.exp(spread), light, bias, math.exp(range_spread), lore.errors.limit)
-        return replace(subjects, traits=subjects.traits + [0, 0, values[1]]), errors
-
-    def merit(values: Floats, light: bool) -> float:
-        job.check()
-        trial = Gaze(links, *unpack(values, light))
-        aimed, pull = trial.totals(photos)
-        # The looser the errors, the more room each subject has, as in `log_chance`.
-        room = -np.log(links.total(share / (trial.variance * trial.squared)) + 1e-30).sum()
-        expected = math.log(middle), 0, RANGE_BIAS[0], math.log(RANGE_SPREAD[0])
-        strain = (values - expected) / [leeway or 1, 1, RANGE_BIAS[1], RANGE_SPREAD[1]]
-        return float(weight @ np.log(aimed / pull) + room - strain @ strain / 2)
-
-    spread, light, bias, range_spread, _ = lore.errors
-    values = np.array([math.log(spread), 0, bias, math.log(range_spread)])
-    best = merit(values, light)
-    free = [leeway > 0, True, links.seen.has_ranges, links.seen.has_ranges]
-    for step in np.diag([0.2, 0.2, 0.08, 0.2])[free]:
-        low, high = merit(values - step, light), merit(values + step, light)
-        trial = values + step * np.clip((high - low) / 2 / max(2 * best - low - high, 1e-9), -3, 3)
-        if (found := merit(trial, light)) > best:
-            values, best = trial, found
-    # Light tails need a wider scale to have the same quartiles.
-    trial = values + np.array([leeway > 0, 1, 0, 0]) * (-0.12 if light else 0.12)
-    if merit(trial, not light) > best:
-        values, light = trial, not light
-    subjects, errors = unpack(values, light)
-    return subjects, replace(lore, errors=errors, usual=np.median(subjects.traits, axis=0))
+def _crowding(gaze: Gaze, rivals: Rivals) -> Floats:
+    """Poisson's log likelihood ratio for more unclaimed cameras near a subject than around it."""
+    links, horizon = gaze.links, gaze.subjects.horizon()
+    free = links.seen.weight / (1 + ((rivals.pull - 1) / CLAIM) ** 2)
+    near = links.total(free * gaze.nearness**2)
+    around = links.total(free * (gaze.distance > links.spread(horizon / 2)))
+    # The square of the nearness integrates to 2.53 s².
+    usual = 1 + around * 2.53 * np.exp(2 * gaze.subjects.traits[:, REACH]) / (
+        0.75 * math.pi * horizon**2
+    )
+    near = np.maximum(near, usual)
+    return np.clip(
+        CROWDING * (near * np.log(near / usual) - near + usual - LEAST_CROWD), 0, MOST_CROWDING
+    )

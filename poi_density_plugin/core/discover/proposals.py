@@ -13,7 +13,7 @@ from ..evaluate.observers import Points
 from ..job import Job
 from ..locate.adaptive.views import GOLDEN
 from .attention import NO_SUBJECTS, PULL, Errors, Gaze, Links, Rivals, Subjects
-from .climb import Grip, Lore, climb
+from .climb import SURVEY, Lore, climb
 from .scene import Scene, coordinates, squares
 
 #: Each sample is this many times smaller than the last.
@@ -46,7 +46,7 @@ def propose(scene: Scene, rivals: Rivals, lore: Lore, turn: int, job: Job) -> Su
             size = min(size, len(sample))
             anchors = sample.position[: len(sample) * cover // size + 4]
             places = [
-                _crossings(sample, others, _nearest(sample, part, size), tries, lore.errors, job)
+                _crossings(sample, others, _nearest(sample, part, size), tries, lore, job)
                 for part in np.array_split(anchors, len(anchors) * size * tries // CHUNK + 1)
             ]
             gains = np.concatenate([gains for _, gains in places])
@@ -60,11 +60,11 @@ def _nearest(sample: Scene, places: Points, count: int) -> Integers:
 
 
 def _crossings(
-    sample: Scene, rivals: Rivals, near: Integers, tries: int, errors: Errors, job: Job
+    sample: Scene, rivals: Rivals, near: Integers, tries: int, lore: Lore, job: Job
 ) -> tuple[Subjects, Floats]:
     """The best of some crossings in each row of `near`, if it is promising, and its gain."""
     job.check()
-    count, size = near.shape
+    (count, size), errors = near.shape, lore.errors
     first = np.arange(tries) * size // tries
     one, other = near[:, first], near[:, (first + 1 + np.arange(tries) * 7 % (size - 1)) % size]
     start, direction = sample.position[one], sample.direction[one]
@@ -82,10 +82,14 @@ def _crossings(
     distance = abs(place[:, None] - sample.position[near[row, :: size // 5 + 1]])
     scale = np.log(np.median(distance, axis=1).clip(0.5, errors.limit))
     trials = Subjects(place, FIRST_TRAITS + scale[:, None] * [0, 1, 1])
+    if lore.errors.is_survey:
+        trials.traits[:] = lore.usual
     links = Links.of(sample, np.full(len(row), size), near[row].ravel())
     gains = np.full((count, tries), -np.inf)
     gains[row, column] = links.total(Gaze(links, trials, errors).gains(rivals.take(links.photo)))
-    chosen = (gains.argmax(axis=1)[row] == column) & (gains[row, column] > PROMISING)
+    chosen = (gains.argmax(axis=1)[row] == column) & (
+        gains[row, column] > PROMISING * (not lore.errors.is_survey)
+    )
     return trials.take(chosen), gains[row, column][chosen]
 
 
@@ -100,6 +104,7 @@ def _closer_look(
         others = rivals.take(links.photo)
         gaze = climb(links, part, lore, others, 3, job)
         merit = links.total(gaze.gains(others)) + lore.log_prior(gaze.subjects.traits)
+        merit += SURVEY * lore.errors.is_survey
         found.append(gaze.subjects.take(merit > WORTH_TESTING))
         merits.append(merit[merit > WORTH_TESTING])
     return distinct(Subjects.join(*found), np.concatenate(merits))

@@ -16,7 +16,7 @@ from scipy.spatial import cKDTree
 from ..arrays import Floats, Integers
 from ..evaluate.observers import Points
 from ..geodesy import Frame, mean_positions, unit_vectors, wrap_degrees
-from ..locate.adaptive.bursts import independence
+from ..locate.adaptive.bursts import BURST_SPREAD, SPOT, independence
 from ..locate.adaptive.views import looseness, position_errors, stated_ranges
 from ..locate.settings import Settings
 from ..observations import Observations
@@ -26,6 +26,10 @@ from ..sites import split_sites
 SITE_GAP, SITE_PITCH = 200_000.0, 1e8
 #: One person's photos count as a single visit within squares of this many metres.
 VISIT = 400.0
+#: A burst is told from a crowd by looking this many times further.
+AROUND = 3.0
+#: The most photos that a burst so found is worth. Two can agree by chance, or on a near subject.
+BURST_WORTH = 2.0
 #: A layer is searched whole up to this many photos. Of a larger one, at least 1 in THINNEST is.
 SEARCHED, THINNEST = 40_000, 16
 #: A photo's chance of being searched falls with this power of the number of photos around it.
@@ -90,6 +94,8 @@ class Scene:
     position_variance: Floats
     log_range: Floats
     stray_range: Floats
+    #: The bearing's density if it is stray, over a uniform one's.
+    stray_bearing: Floats
 
     @classmethod
     def of(cls, seen: Observations, settings: Settings) -> tuple[Plane, Scene]:
@@ -99,6 +105,7 @@ class Scene:
             looseness(seen)[0],
             position_errors(seen, settings) ** 2,
             *stated_ranges(seen),
+            np.ones(len(seen)),
         )
         return plane, cls(
             row,
@@ -143,7 +150,26 @@ class Scene:
         local = self.position - ((next(sums) + 1j * next(sums)) / np.bincount(square))[square]
         heading = np.arctan2(self.direction.real, self.direction.imag).astype(float)
         share = independence(local.real, local.imag, heading, square, self.user)
-        return (self.weight * share).astype("f4")
+        return (self.weight * np.minimum(share, BURST_WORTH / self._repeats())).astype("f4")
+
+    def _repeats(self) -> Floats:
+        """How many times each photo was taken, even if a crowd hides the burst.
+
+        It is the number of photos from nearly its place in nearly its direction, over the number
+        that those in the same direction from a little further off would lead one to expect.
+        """
+        points = np.hstack(
+            [
+                coordinates(self.position) / (SPOT / 2),
+                coordinates(self.direction) / (1.5 * BURST_SPREAD),
+            ]
+        )
+        wider = points / [AROUND, AROUND, 1, 1]
+        near, far = (
+            cKDTree(p, balanced_tree=False).query_ball_point(p, 1, return_length=True)
+            for p in (points, wider)
+        )
+        return np.maximum(near / (1 + (far - near) / (AROUND**2 - 1)), 1)
 
 
 def coordinates(position: Points) -> Floats:

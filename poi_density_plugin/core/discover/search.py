@@ -14,16 +14,18 @@ from ..job import Job
 from ..locate.adaptive.bursts import SPOT
 from ..locate.adaptive.views import GOLDEN
 from .attention import BLUR, NO_SUBJECTS, PULL, Gaze, Links, Rivals, Subjects, gain
-from .climb import Grip, Lore, climb, learn, log_chance
+from .climb import Grip, Lore, climb
+from .explanation import Explanation, cost
+from .learning import learn
 from .proposals import propose
 from .scene import Scene, squares
+from .streets import stray_density
 
-ROUNDS = 5
+#: Rounds for a large and for a small scene, and the most photos in a small one. In its first
+#: rounds a small scene may not lower the rate of subjects, which would end the search too soon.
+ROUNDS, SMALL_ROUNDS, SMALL, WARM = 5, 8, 3000, 2
 #: The log odds with which a subject enters, and with which it stays.
 ENTRY = 0.0
-#: No model is exact, so a great many photos make any flaw in it significant. A subject must
-#: therefore gain this much for each photo that it claims, over and above chance.
-TOLL = 0.12
 #: Subjects that share this much of the weaker one's support are tried as one.
 SHARED = 0.03
 #: Subjects for each photo's worth, before any has been found.
@@ -32,70 +34,16 @@ FIRST_RATE = 0.1
 PATCH = 2 * SPOT
 
 
-@dataclass(frozen=True)
-class Explanation:
-    """Some subjects, fitted together to a scene."""
-
-    scene: Scene
-    gaze: Gaze
-    lore: Lore
-
-    @classmethod
-    def fitted(
-        cls, scene: Scene, subjects: Subjects, lore: Lore, steps: int, job: Job
-    ) -> Explanation:
-        links = Links.around(scene, subjects, lore.errors.limit)
-        return cls(scene, climb(links, subjects, lore, len(scene), steps, job), lore)
-
-    @property
-    def subjects(self) -> Subjects:
-        return self.gaze.subjects
-
-    @cached_property
-    def totals(self) -> Rivals:
-        return self.gaze.totals(len(self.scene))
-
-    @cached_property
-    def rivals(self) -> Rivals:
-        return self.gaze.rivals(len(self.scene))
-
-    @cached_property
-    def share(self) -> Floats:
-        """What each pair is worth to its subject."""
-        return self.gaze.links.seen.weight * self.gaze.probability(self.rivals)
-
-    @cached_property
-    def grip(self) -> Grip:
-        return Grip(self.gaze, self.share)
-
-    @cached_property
-    def gain(self) -> Floats:
-        """The log likelihood that would be lost with each subject."""
-        return self.gaze.links.total(self.gaze.gains(self.rivals))
-
-    @cached_property
-    def cost(self) -> Floats:
-        """The gain at which each subject is as likely as not."""
-        return _cost(self.gaze, self.rivals, self.grip, self.lore)
-
-    def by_subject(self, values: np.ndarray) -> sparse.csr_matrix:
-        """The pairs' values as a matrix of shape (subjects, photos)."""
-        links = self.gaze.links
-        rows = np.append(links.starts, len(values))
-        return sparse.csr_matrix(
-            (values, links.photo, rows), (len(links.sizes), len(self.scene)), copy=True
-        )
-
-
 def search(scene: Scene, lore: Lore, job: Job) -> Explanation:
     worth = scene.worth()
     patch = squares(scene.position, PATCH)
-    scene = replace(scene, weight=worth)
+    scene = replace(scene, weight=worth, stray_bearing=stray_density(scene, job.part(0, 0)))
     found = Explanation.fitted(scene, NO_SUBJECTS, lore, 0, job)
-    for turn in range(ROUNDS):
-        part = job.part(turn / ROUNDS, (turn + 1) / ROUNDS)
+    rounds = SMALL_ROUNDS if len(scene) <= SMALL else ROUNDS
+    for turn in range(rounds):
+        part = job.part(turn / rounds, (turn + 1) / rounds)
         part.report(0)
-        scene = replace(scene, weight=worth / np.float32(_echo(found, worth, patch) ** (turn > 0)))
+        scene = replace(scene, weight=worth / np.float32(_echo(found, worth, patch)))
         subjects = Subjects.join(
             found.subjects, _newcomers(scene, found.totals, found.lore, turn, part)
         )
@@ -108,9 +56,9 @@ def search(scene: Scene, lore: Lore, job: Job) -> Explanation:
         found = _simplified(found, part)
         part.report(0.8)
         if len(found.subjects):
-            subjects, lore = learn(found.gaze, found.lore, len(scene), part)
-            real = (1 / (1 + np.exp((found.cost - found.gain).clip(-30, 30)))).sum()
-            lore = replace(lore, rate=min(real / scene.weight.sum(dtype=float), 0.5))
+            subjects, lore = learn(found, part)
+            if turn < WARM and len(scene) <= SMALL:
+                lore = replace(lore, rate=max(lore.rate, found.lore.rate))
             found = Explanation.fitted(scene, subjects, lore, 3, part)
     return _simplified(found, job)
 
@@ -128,25 +76,6 @@ def _echo(found: Explanation, worth: Floats, patch: Integers) -> float:
     return max(1.0, float(np.mean(agreement) / (worth @ stray**2)))
 
 
-def _cost(gaze: Gaze, rivals: Rivals, grip: Grip, lore: Lore) -> Floats:
-    """The gain that chance, the model's flaws and the run of the streets could account for.
-
-    Along a street as many cameras face away from a place as toward it. So what the subject would
-    gain if all turned round is taken off, on the scale of standard deviations.
-    """
-    links = gaze.links
-    turned = Gaze(links.reversed(), gaze.subjects, gaze.errors)
-    away = np.max(
-        [
-            links.total(links.seen.weight * gain(f * turned.aimed, f * turned.pull, rivals))
-            for f in (1, 0.3)
-        ],
-        axis=0,
-    )
-    chance = np.maximum(TOLL * grip.support - log_chance(gaze, grip, lore), 0)
-    return (np.sqrt(chance) + np.sqrt(np.maximum(away, 0))) ** 2
-
-
 def _newcomers(scene: Scene, totals: Rivals, lore: Lore, turn: int, job: Job) -> Subjects:
     """The proposals that pay their way, each after all better ones have taken their photos."""
     subjects = propose(scene, totals, lore, turn, job)
@@ -156,7 +85,7 @@ def _newcomers(scene: Scene, totals: Rivals, lore: Lore, turn: int, job: Job) ->
     rivals = Rivals(*(column.astype("f4") for column in totals)).take(links.photo)
     gaze = climb(links, subjects, lore, rivals, 3, job)
     grip = Grip(gaze, links.seen.weight * gaze.probability(rivals))
-    needed = _cost(gaze, rivals, grip, lore) + ENTRY
+    needed = cost(gaze, rivals, grip, lore) + ENTRY
     margin = links.total(gaze.gains(rivals)) - needed
     totals, accepted = Rivals(totals.aimed.copy(), totals.pull.copy()), []
     for index in np.argsort(-margin, kind="stable")[: np.count_nonzero(margin > 0)]:
@@ -188,8 +117,9 @@ def _simplified(found: Explanation, job: Job) -> Explanation:
     """The same without the subjects that do not pay their way, alone or beside a neighbour."""
     while len(found.subjects):
         margin = found.gain - found.cost
-        shares = found.by_subject(found.share / np.sqrt(found.gaze.links.seen.weight))
-        shared = (shares @ shares.T).tocoo()
+        gaze, rivals = found.gaze, found.rivals
+        claims = gaze.probability(rivals) + gaze.pull / (gaze.pull + rivals.pull) / 4
+        shared = (found.by_subject(found.share) @ found.by_subject(claims).T).tocoo()
         is_close = shared.data > SHARED * found.grip.support[shared.row]
         is_weaker = np.argsort(np.argsort(margin))
         is_close &= is_weaker[shared.row] < is_weaker[shared.col]
@@ -239,6 +169,7 @@ def _mergers(
     one, other = found.subjects.take(weak), found.subjects.take(strong)
     part = found.grip.support[weak] / (found.grip.support[weak] + found.grip.support[strong])
     gap = one.place - other.place
+    part *= abs(gap) < 1.5 * found.grip.distance[strong]  # a far one is dropped, not blended in
     traits = other.traits + part[:, None] * (one.traits - other.traits)
     traits[:, PULL] -= np.log1p(-np.minimum(part, 0.5))
     traits[:, BLUR] = (

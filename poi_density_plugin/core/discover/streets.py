@@ -13,14 +13,16 @@ import numpy as np
 from ..arrays import Floats
 from ..job import Job
 from ..locate.adaptive.likelihood import aimed_ratio, miss
-from .scene import Scene, coordinates, tree_of
+from .scene import Scene, coordinates, squares, tree_of
 
 #: Neighbours are taken from all photos, and from 1 in so many, in case the street is crowded.
 THINNINGS, NEIGHBOURS = (1, 8), 12
 #: How far bearings stray from the street's direction in radians, and cameras from its middle in m.
 SPREAD, WIDTH = math.radians(8), 4.0
 #: Steps of EM, and the gain in log likelihood for each photo at which streets count as shown.
-STEPS, SHOWN = 25, 0.05
+STEPS, SHOWN = 20, 0.03
+#: Shares are learned in squares of this many metres, where the layer's count as so many photos.
+DISTRICT, USUAL_WORTH = 200.0, 15.0
 
 
 def stray_density(scene: Scene, job: Job) -> Floats:
@@ -37,8 +39,11 @@ def stray_density(scene: Scene, job: Job) -> Floats:
         variance = np.minimum(SPREAD**2 + WIDTH**2 / squared, 1e3)
         both_ways = aimed_ratio(versine, variance) + aimed_ratio(2 - versine, variance)
         kinds.append(both_ways.mean(axis=1) / 2)
-    densities, shares = np.array(kinds), np.full(len(kinds), 1 / len(kinds), "f4")
+    densities, district = np.array(kinds), squares(scene.position, DISTRICT)
+    mixed, parts = densities.sum(axis=0), densities
     for _ in range(STEPS):
-        shares *= densities @ (1 / (shares @ densities)) / len(scene)
-    mixed = shares @ densities
-    return mixed if np.log(mixed).mean() > SHOWN else kinds[0]
+        counts = np.array([np.bincount(district, part / mixed) for part in parts])
+        counts += USUAL_WORTH * counts.sum(axis=1, keepdims=True) / len(scene)
+        parts = (counts / counts.sum(axis=0))[:, district] * densities
+        mixed = parts.sum(axis=0)
+    return mixed.astype("f4") if np.log(mixed).mean() > SHOWN else kinds[0]

@@ -7,12 +7,16 @@ import math
 import numpy as np
 
 from ..arrays import Booleans, Floats, Integers
-from .search import Explanation
+from .explanation import Explanation
 
 #: The log odds that a subject needs, and that all together need against a layer of pure noise.
-SURE, LAYER_SURE = 1.0, 5.0
+SURE, LAYER_SURE = 0.3, 5.0
+#: How much more a subject needs where few others vouch for what was learned about the layer.
+UNTRUSTED = 3.0
 #: With no more photographers than this, one of them may make a subject.
 FEW_PEOPLE = 5
+#: Otherwise the others must bring this gain, or a quarter of the whole.
+OTHERS_GAIN = 4.0
 #: Supporters whose lines to the subject span less than this angle cannot fix its range.
 NARROW = math.radians(7)
 
@@ -20,25 +24,23 @@ NARROW = math.radians(7)
 def doubts(found: Explanation) -> dict[str, Booleans]:
     """For each reason not to report a subject, the subjects to which it applies."""
     gaze, links, margin = found.gaze, found.gaze.links, found.gain - found.cost
-    gains = gaze.gains(found.rivals)
     has_crowd = len(np.unique(found.scene.user)) > FEW_PEOPLE
-    # Against pure noise, each subject also costs the 1 that a Poisson process expects of it.
-    is_noise = np.maximum(margin - 1, 0).sum() < LAYER_SURE
     axis = links.total(found.share * gaze.offset**2 / gaze.squared) / found.grip.support
     is_ranged = links.total(found.share * ~np.isnan(links.seen.log_range)) > 1
     return {
-        "agree no better than chance": (margin < SURE) | is_noise,
-        "are one person's": has_crowd & (margin - _loudest(found, gains, links.seen.user) < 0),
+        "agree no better than chance": (margin < SURE + UNTRUSTED * (1 - found.lore.trust))
+        | (found.evidence < LAYER_SURE),
+        "are one person's": has_crowd & _is_solo(found),
         "are nearly parallel": ~is_ranged & (abs(axis) > math.cos(2 * NARROW)),
     }
 
 
-def _loudest(found: Explanation, gains: Floats, voice: Integers) -> Floats:
-    """The most that one voice gives each subject, beyond what its best single photo gives."""
-    links = found.gaze.links
-    _, pair = np.unique(links.owner * (int(voice.max()) + 1) + voice, return_inverse=True)
-    sums = np.bincount(pair, gains)[pair]
-    single = gains / links.seen.weight
-    return np.maximum(
-        np.maximum.reduceat(sums, links.starts) - np.maximum.reduceat(single, links.starts), 0
+def _is_solo(found: Explanation) -> Booleans:
+    """Whether next to nothing is left of each subject without its most prolific photographer."""
+    links, gains = found.gaze.links, found.gaze.gains(found.rivals)
+    user = links.seen.user
+    _, pair, photos = np.unique(
+        links.owner * (int(user.max()) + 1) + user, return_inverse=True, return_counts=True
     )
+    loudest = np.maximum.reduceat((np.bincount(pair, gains) * (photos > 1))[pair], links.starts)
+    return (loudest > 0) & (found.gain - loudest < np.minimum(OTHERS_GAIN, found.gain / 4))

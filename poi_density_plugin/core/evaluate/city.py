@@ -25,7 +25,7 @@ NEW_YEAR = 1_672_531_200.0
 #: A city's other sights are its other subjects, so nobody aims at one that the truth omits.
 CITY_TOURIST = Tourist(neighbour_share=0.0)
 #: Square metres of city for each subject, and the least distance between two.
-ROOM, SPACING = 150_000.0, 150.0
+ROOM, SPACING = 300_000.0, 150.0
 #: The smallest and largest radius of a subject in metres.
 RADII = 5.0, 40.0
 #: The share of a subject's photos that carry its name, and the seconds that a visit lasts.
