@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from string import ascii_uppercase
 from typing import Callable
 
 import numpy as np
@@ -66,7 +67,7 @@ def find_landmarks(
     landmarks = []
     seen: Counter[str] = Counter()
     for rank, place in enumerate(places, 1):
-        name = place.tags[0] if place.tags else f"Place {rank}"
+        name = place.tags[0] if place.tags else f"Place {_letters(rank)}"
         seen[name] += 1
         x, y, z = place.centre
         photos = order[place.rows]
@@ -86,6 +87,16 @@ def find_landmarks(
             )
         )
     return _onto_subjects(landmarks, observations, job.part(share, 1)) if aimed else landmarks
+
+
+def _letters(number: int) -> str:
+    """Letters for a nameless place, which a map's own numbers cannot be mistaken for.
+
+    >>> _letters(1), _letters(26), _letters(27)
+    ('A', 'Z', 'AA')
+    """
+    before, last = divmod(number - 1, len(ascii_uppercase))
+    return (_letters(before) if before else "") + ascii_uppercase[last]
 
 
 def as_groups(

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..arrays import Booleans, Floats, Integers
-from .placement import FURTHEST, NO_LABEL_COST, Symbols, spread_out
+from .placement import FURTHEST, Symbols, spread_out
 
 #: Millimetres from the main map's edge to the nearest sight, and from the inset's to a symbol.
 MARGIN, INSET_MARGIN = 19.0, 3.0
@@ -43,6 +43,11 @@ class View:
     def to_ground(self, points: Floats) -> Floats:
         return (points - self.size / 2) * self.scale + self.centre
 
+    def within(self, other: View) -> View:
+        """This view, slid as little as will put it wholly on a wider one."""
+        room = (other.size * other.scale - self.size * self.scale) / 2
+        return replace(self, centre=self.centre.clip(other.centre - room, other.centre + room))
+
     def holds(self, points: Floats) -> Booleans:
         return (np.abs(points - self.centre) / self.scale <= self.size / 2).all(axis=-1)
 
@@ -54,16 +59,16 @@ class Arrangement:
     view: View
     #: Where each is drawn, in metres, or NaN where it is not.
     drawn_at: Floats
-    labelled: Booleans
+    in_full: Booleans
 
     @property
     def drawn(self) -> Booleans:
         return np.isfinite(self.drawn_at[:, 0])
 
-    def harm(self, points: Floats) -> Floats:
-        """Each sight's move in millimetres, with a lost label or a lost sight as a longer one."""
+    def harm(self, points: Floats, symbols: Symbols) -> Floats:
+        """Each sight's move in millimetres, with a brief symbol or none as a longer one."""
         moved = np.linalg.norm(self.drawn_at - points, axis=1) / self.view.scale
-        return np.where(self.drawn, moved + NO_LABEL_COST * ~self.labelled, 2 * FURTHEST)
+        return np.where(self.drawn, moved, 2 * FURTHEST) + symbols.worth * ~self.in_full
 
 
 def plan_page(
@@ -74,11 +79,14 @@ def plan_page(
     scale = max(CLOSEST, *((high - low) / (main_size - 2 * MARGIN)))
     main = View((low + high) / 2, scale, main_size)
     steps = int(np.log(scale / LEAST_ZOOM / CLOSEST_INSET) / np.log(ZOOM_STEP)) + 1
-    plans = [
-        _arrange(points, symbols, main, _densest(points, importance, symbols, each, inset_size))
+    insets = [
+        _densest(points, importance, symbols, each, inset_size).within(main)
         for each in scale / LEAST_ZOOM / ZOOM_STEP ** np.arange(steps)
     ]
-    harms = [np.minimum(whole.harm(points), part.harm(points)) for whole, part in plans]
+    plans = [_arrange(points, symbols, main, inset) for inset in insets]
+    harms = [
+        np.minimum(whole.harm(points, symbols), part.harm(points, symbols)) for whole, part in plans
+    ]
     return plans[int(np.argmin(np.round(harms @ np.sqrt(importance), 3)))]
 
 
@@ -86,8 +94,8 @@ def _densest(
     points: Floats, importance: Floats, symbols: Symbols, scale: float, size: Floats
 ) -> View:
     """The view at this scale that holds the most importance, centred on what it holds."""
-    low = points + (symbols.labelled[:, :2] - INSET_MARGIN) * scale
-    high = points + (symbols.labelled[:, 2:] + INSET_MARGIN) * scale
+    low = points + (symbols.full[:, :2] - INSET_MARGIN) * scale
+    high = points + (symbols.full[:, 2:] + INSET_MARGIN) * scale
     # The best window can be slid until sights touch its west and south sides.
     between = (low[None] >= low[:, None]) & (high[None] <= low[:, None] + size * scale)
     held = (between[:, None, :, 0] & between[None, :, :, 1]).reshape(-1, len(points))
@@ -113,8 +121,8 @@ def _place(
     view: View, points: Floats, symbols: Symbols, order: Integers, may_move: Booleans, *more: Floats
 ) -> Arrangement:
     reserved = np.array([(0, 0, *SCALE_BAR), (*(view.size - CORNER), *view.size), *more])
-    placed, labelled = np.full_like(points, np.nan), np.zeros(len(points), bool)
-    placed[order], labelled[order] = spread_out(
+    placed, in_full = np.full_like(points, np.nan), np.zeros(len(points), bool)
+    placed[order], in_full[order] = spread_out(
         view.to_paper(points[order]), symbols[order], view.size, reserved, may_move[order]
     )
-    return Arrangement(view, view.to_ground(placed), labelled)
+    return Arrangement(view, view.to_ground(placed), in_full)

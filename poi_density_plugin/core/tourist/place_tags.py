@@ -60,7 +60,7 @@ class PlaceTags:
     @property
     def ranking(self) -> Integers:
         """The tags from the strongest down. Of two equals, the longer is likelier a full name."""
-        return np.lexsort(([-len(key) for key in self.tags.keys], -self.strength))
+        return np.lexsort((np.array([-len(key) for key in self.tags.keys]), -self.strength))
 
     def labels(self, tags: list[int]) -> tuple[str, ...]:
         """One place's tags as text, with the fuller form of the first, if it has one, ahead."""

@@ -5,12 +5,14 @@ A box is left, bottom, right and top in millimetres, with y upwards.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..arrays import Booleans, Floats, Integers
 from ..geodesy import Frame
+from .sights import Sight
 
 #: Millimetres: the height of a label below its icon, and the air round both.
 LABEL_HEIGHT = 4.0
@@ -22,9 +24,10 @@ SCALES = np.outer(10.0 ** np.arange(2, 9), (1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
 #: Millimetres that an icon may move from its place, in steps of this many, in this many directions.
 FURTHEST, STEP, DIRECTIONS = 39.0, 1.5, 24
 #: Millimetres of extra move worth making to keep a sight's place, or a leader line, in the clear.
-COVER_COST = 7.0
-#: And to keep a numbered marker's label.
-NO_LABEL_COST = 10.0
+COVER_COST = 12.0
+#: And to keep a marker's label, or the icon of the least and of the most important sight.
+LABEL_WORTH = 10.0
+ICON_WORTH = (12.0, 120.0)
 _MOVES = np.array(
     [(0.0, 0.0)]
     + [
@@ -41,20 +44,27 @@ _ALONG = np.linspace(0, 1, 12)[:, None]
 class Symbols:
     """The room that sights take, as boxes about their centres."""
 
-    #: The icon or marker alone, and with its label.
-    bare: Floats
-    labelled: Floats
-    #: Which carry a number, and so can be looked up if there is no room for the label.
-    numbered: Booleans
+    #: The icon or marker with its label.
+    full: Floats
+    #: The numbered marker that stands in where a page is crowded.
+    brief: Floats
+    #: Millimetres that the full symbol is worth moving, to avoid the brief one.
+    worth: Floats
 
     @classmethod
-    def of(cls, widths: Floats, heights: Floats, labels: Floats, numbered: Booleans) -> Symbols:
-        right, top, wide = widths / 2 + AIR, heights / 2 + AIR, np.maximum(widths, labels) / 2 + AIR
-        bare = np.column_stack([-right, -top, right, top])
-        return cls(bare, np.column_stack([-wide, -top - LABEL_HEIGHT, wide, top]), numbered)
+    def of(cls, sights: Sequence[Sight], label_widths: Floats) -> Symbols:
+        wide = np.maximum([sight.size for sight in sights], label_widths) / 2 + AIR
+        top = np.array([sight.height for sight in sights]) / 2 + AIR
+        radius = np.array([sight.marker_size for sight in sights]) / 2 + AIR
+        worth = [
+            np.interp(sight.importance, (0, 1), ICON_WORTH) if sight.picture else LABEL_WORTH
+            for sight in sights
+        ]
+        full = np.column_stack([-wide, -top - LABEL_HEIGHT, wide, top])
+        return cls(full, np.outer(radius, (-1, -1, 1, 1)), np.array(worth))
 
     def __getitem__(self, rows: Integers) -> Symbols:
-        return Symbols(self.bare[rows], self.labelled[rows], self.numbered[rows])
+        return Symbols(self.full[rows], self.brief[rows], self.worth[rows])
 
 
 def reveal_scales(longitude: Floats, latitude: Floats, boxes: Floats) -> Floats:
@@ -78,40 +88,40 @@ def reveal_scales(longitude: Floats, latitude: Floats, boxes: Floats) -> Floats:
 def spread_out(
     spots: Floats, symbols: Symbols, size: Floats, reserved: Floats, may_move: Booleans
 ) -> tuple[Floats, Booleans]:
-    """Where to draw each sight on a map of `size`, in turn, and whether with its label.
+    """Where to draw each sight on a map of `size`, in turn, and whether in full.
 
     Each goes as near to its spot as it can without touching another, a `reserved` box or the edge.
     One for which there is no room gets NaN.
     """
-    placed, has_label = np.full_like(spots, np.nan), np.zeros(len(spots), bool)
+    placed, drawn_in_full = np.full_like(spots, np.nan), np.zeros(len(spots), bool)
     taken, leaders = reserved, np.zeros((0, 2))
     for index, spot in enumerate(spots):
         moves = _MOVES if may_move[index] else _MOVES[:1]
-        labelled = np.ones(len(moves), bool)
-        if symbols.numbered[index] and may_move[index]:
-            moves, labelled = np.tile(moves, (2, 1)), np.append(labelled, ~labelled)
-        own = np.where(labelled[:, None], symbols.labelled[index], symbols.bare[index])
+        in_full = np.ones(len(moves), bool)
+        if may_move[index]:
+            moves, in_full = np.tile(moves, (2, 1)), np.append(in_full, ~in_full)
+        own = np.where(in_full[:, None], symbols.full[index], symbols.brief[index])
         boxes = np.tile(spot + moves, 2) + own
         free = (boxes[:, :2] >= 0).all(axis=1) & (boxes[:, 2:] <= size).all(axis=1)
         free &= ~overlaps(boxes, taken).any(axis=1)
         if not free.any():
             continue
-        moves, labelled, boxes = moves[free], labelled[free], boxes[free]
+        moves, in_full, boxes = moves[free], in_full[free], boxes[free]
         distance = np.linalg.norm(moves, axis=1)
         lines = spot + _ALONG * moves[:, None]
-        crossed = _holds(taken[len(reserved) :], lines.reshape(-1, 2)).any(axis=0)
-        is_off_spot = distance > symbols.bare[index, 3] - AIR
-        cost = distance + NO_LABEL_COST * ~labelled
+        crossed = _holds(taken[len(reserved) :], lines.reshape(-1, 2))
+        is_off_spot = distance > own[free, 3] - AIR
+        cost = distance + symbols.worth[index] * ~in_full
         cost += COVER_COST * (
             _holds(boxes, spots[index + 1 :][may_move[index + 1 :]]).sum(axis=1)
             + _holds(boxes, leaders).any(axis=1)
-            + (_holds(boxes, spot[None])[:, 0] & is_off_spot)
-            + crossed.reshape(len(moves), -1).mean(axis=1) * 3
+            + (_holds(boxes, spot[None])[:, 0] & is_off_spot) / 2
+            + crossed.reshape(-1, len(moves), len(_ALONG)).any(axis=2).sum(axis=0)
         )
         best = int(np.argmin(cost))
-        placed[index], has_label[index] = spot + moves[best], labelled[best]
+        placed[index], drawn_in_full[index] = spot + moves[best], in_full[best]
         taken, leaders = np.vstack([taken, boxes[best]]), np.vstack([leaders, lines[best]])
-    return placed, has_label
+    return placed, drawn_in_full
 
 
 def overlaps(first: Floats, second: Floats) -> Booleans:

@@ -14,7 +14,7 @@ from .icons.run import Icon
 from .landmarks import Landmark
 
 #: Millimetres across, at no importance and at the greatest. An icon is unreadable below the first.
-ICON_SIZES = (11.0, 25.0)
+ICON_SIZES = (10.0, 24.0)
 MARKER_SIZES = (3.8, 8.5)
 #: With fewer tagged photos than this, those merely taken there help to make the icon.
 LEAST_TAGGED = 3
@@ -41,8 +41,14 @@ class Sight:
 
     @property
     def size(self) -> float:
+        return self._between(*ICON_SIZES) if self.picture else self.marker_size
+
+    @property
+    def marker_size(self) -> float:
+        return self._between(*MARKER_SIZES)
+
+    def _between(self, least: float, most: float) -> float:
         """Millimetres across. Above the least size, it grows with the root of the importance."""
-        least, most = ICON_SIZES if self.picture else MARKER_SIZES
         return round(least + (most - least) * math.sqrt(self.importance), 2)
 
     @property

@@ -34,13 +34,16 @@ def write_credits(sights: Sequence[Sight], file: Path) -> None:
 
 
 def _credits(sights: Sequence[Sight], first_only: bool = False) -> str:
-    entries = []
+    entries = [tr("Photo credits. The icons are adapted from photos.")]
     for sight in sights:
         names = "; ".join(sight.credits)
         if first_only and len(sight.credits) > 1:
             names = tr("{} and {} more").format(sight.credits[0], len(sight.credits) - 1)
-        entries.append(f"{sight.label}: {names or tr('author not recorded')}.")
-    return " ".join([tr("Photo credits. The icons are adapted from these photos."), *entries])
+        if names:
+            entries.append(f"{sight.label}: {names}.")
+    if unknown := [sight.label for sight in sights if not sight.credits]:
+        entries.append(tr("No author is recorded for {}.").format(", ".join(unknown)))
+    return " ".join(entries)
 
 
 def wrap(text: str, width: float) -> list[str]:

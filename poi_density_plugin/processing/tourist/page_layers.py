@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -33,8 +34,8 @@ _SIGHT_FIELDS = {
     "label": "text",
     "icon": "text",
     "size_mm": "real",
-    "height_mm": "real",
     "max_scale": "real",
+    "height_mm": "real",
 }
 
 
@@ -43,14 +44,16 @@ def sight_layers(
 ) -> list[QgsVectorLayer]:
     """The sights where they are drawn, with a line and a dot for those moved off their place."""
     rows = [
-        [rank, sight.label if labelled else None, sight.picture, sight.size, sight.height, None]
-        for (rank, sight), labelled, drawn in zip(ranked.items(), on.labelled, on.drawn)
-        if drawn
+        [rank, sight.label, sight.picture, sight.size, None, sight.height]
+        if in_full
+        else [rank, None, None, sight.marker_size, None, sight.marker_size]
+        for (rank, sight), in_full in zip(ranked.items(), on.in_full)
     ]
-    symbols = _layer("Point", shapely.points(on.drawn_at[on.drawn]), crs, _SIGHT_FIELDS, rows)
+    spots = shapely.points(on.drawn_at[on.drawn])
+    symbols = _layer("Point", spots, crs, _SIGHT_FIELDS, compress(rows, on.drawn))
     sights_style(symbols)
 
-    radii = np.array([sight.height / 2 for sight in ranked.values()]) * on.view.scale
+    radii = np.array([row[-1] for row in rows]) / 2 * on.view.scale
     moved = np.linalg.norm(on.drawn_at - points, axis=1) > radii
     leaders = shapely.linestrings(np.stack([points[moved], on.drawn_at[moved]], axis=1))
     line = QgsLineSymbol.createSimple({"line_color": RED, "line_width": "0.2"})
@@ -98,7 +101,7 @@ def _layer(
     layer.dataProvider().addAttributes([make_field(*field) for field in fields.items()])
     layer.updateFields()
     features = []
-    for wkb, row in zip(shapely.to_wkb(shapes), rows):
+    for wkb, row in zip(shapely.to_wkb(shapes, output_dimension=2), rows):
         feature, geometry = QgsFeature(), QgsGeometry()
         geometry.fromWkb(wkb)
         feature.setGeometry(geometry)

@@ -76,12 +76,8 @@ def _icon_folder(call: Call) -> str:
 
 
 def symbols_of(sights: Sequence[Sight]) -> Symbols:
-    return Symbols.of(
-        np.array([sight.size for sight in sights]),
-        np.array([sight.height for sight in sights]),
-        np.array([text_width(sight.label, LABEL_POINTS, bold=True) for sight in sights]),
-        np.array([sight.picture is None for sight in sights]),
-    )
+    widths = [text_width(sight.label, LABEL_POINTS, bold=True) for sight in sights]
+    return Symbols.of(sights, np.array(widths))
 
 
 def write_sights(call: Call, read: Input, sights: Sequence[Sight], job: Job) -> None:
@@ -96,6 +92,6 @@ def write_sights(call: Call, read: Input, sights: Sequence[Sight], job: Job) -> 
         "credit": texts("; ".join(sight.credits) or None for sight in sights),
         "size_mm": np.array([sight.size for sight in sights]),
         "height_mm": np.array([sight.height for sight in sights]),
-        "max_scale": reveal_scales(longitude, latitude, symbols_of(sights).labelled),
+        "max_scale": reveal_scales(longitude, latitude, symbols_of(sights).full),
     }
     write_landmarks(call, read, landmarks, extra, sights_style, job)
