@@ -17,6 +17,7 @@ from ..core.errors import Cancelled, PoiDensityError
 from ..core.packages import require_essentials
 from .call import Call
 from .destinations import check_destinations
+from .dialog import preselecting_dialog
 from .resources import ICON, tr
 
 
@@ -67,6 +68,9 @@ class Algorithm(QgsProcessingAlgorithm):
 
     def createInstance(self) -> Algorithm:
         return type(self)()
+
+    def createCustomParametersWidget(self, parent: Any = None) -> Any:
+        return preselecting_dialog(self, parent)
 
     def initAlgorithm(self, configuration: dict[str, Any] | None = None) -> None:
         for parameter in self.declare():

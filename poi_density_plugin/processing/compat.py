@@ -61,3 +61,12 @@ def set_label_format(label: Any, text: Any) -> None:
 def keep_text_as_text(settings: Any) -> None:
     """Make a layout's PDF or SVG export write text that can be searched and edited."""
     settings.textRenderFormat = Qgis.TextRenderFormat.AlwaysText
+
+
+def algorithm_dialog(algorithm: Any, parent: Any) -> Any:
+    """Processing's dialog, or None in QGIS 4, where its class is no longer certain."""
+    if VERSION >= 40000:
+        return None
+    from processing.gui.AlgorithmDialog import AlgorithmDialog
+
+    return AlgorithmDialog(algorithm.create(), parent=parent)

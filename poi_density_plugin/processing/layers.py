@@ -24,6 +24,7 @@ from ..core.job import Job
 from .bulk_read import read_in_bulk
 from .call import Call
 from .compat import is_null
+from .observation_parameters import first_field
 from .resources import tr
 from .transform import Transform
 
@@ -66,8 +67,7 @@ class Layer:
 
     def field_named(self, *names: str) -> str | None:
         """The first of these fields that the layer has, in any case."""
-        spelled = {name.lower(): name for name in self.fields.names()}
-        return next((spelled[name] for name in names if name in spelled), None)
+        return first_field(self.fields, names)
 
     def transform(self) -> Transform:
         if not self.has_geometry:

@@ -2,11 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
+from qgis.core import QgsFields
+
 from . import parameters as p
 from .resources import tr
 
 #: Without AZIMUTH_FIELD, the first of these that the layer has is used.
 AZIMUTH_NAMES = ("azimuth", "direction", "bearing", "heading")
+
+
+def first_field(fields: QgsFields, names: Iterable[str]) -> str | None:
+    """The first of these lower-case names that is a field, as the layer spells it."""
+    spelled = {name.lower(): name for name in fields.names()}
+    return next((spelled[name] for name in names if name in spelled), None)
 
 
 def points() -> p.Parameter:
@@ -50,7 +60,7 @@ def fields(*names: str) -> list[p.Parameter]:
         ),
     }
     parameters = {name: p.field(f"{name}_FIELD", *texts[name]) for name in names}
-    if "AZIMUTH" in parameters:  # the dialog can preselect only one name
+    if "AZIMUTH" in parameters:  # for QGIS 4, where `dialog` cannot preselect
         parameters["AZIMUTH"].setGuiDefaultValueOverride(AZIMUTH_NAMES[0])
     return list(parameters.values())
 

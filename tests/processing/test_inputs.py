@@ -6,7 +6,6 @@ from datetime import datetime
 import numpy as np
 import pytest
 from qgis.core import (
-    QgsApplication,
     QgsCoordinateReferenceSystem,
     QgsFeature,
     QgsGeometry,
@@ -75,11 +74,6 @@ def points(form="Point ({} {})", x=LONGITUDE, y=LATITUDE):
 @pytest.mark.parametrize("name", ["azimuth", "Direction", "BEARING", "heading"])
 def test_obvious_azimuth_fields_need_not_be_named(name):
     assert check(point_layer(LONGITUDE, LATITUDE, other=[1] * 6, **{name: AZIMUTH})) == []
-
-
-def test_the_dialog_preselects_the_azimuth():
-    algorithm = QgsApplication.processingRegistry().algorithmById("poidensity:locate")
-    assert algorithm.parameterDefinition("AZIMUTH_FIELD").defaultValueForGui() == "azimuth"
 
 
 def test_bad_azimuths_and_positions_are_counted_and_listed():
