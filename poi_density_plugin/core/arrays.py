@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.integer[Any]]
 Booleans = NDArray[np.bool_]
+#: Positions as complex numbers, easting + i northing.
+Points = NDArray[np.complexfloating[Any, Any]]
 Objects = NDArray[Any]
 
 

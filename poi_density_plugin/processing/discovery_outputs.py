@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 import shapely
 
+from ..core.discover.events import Event, Events
 from ..core.discover.result import Discovery
 from ..core.discover.viewpoints import Viewpoint, viewpoints
 from ..core.job import Job
@@ -12,7 +13,7 @@ from .call import Call
 from .layers import Rows
 from .resources import tr
 from .sinks import texts, write_layer
-from .styles.discovery import ranked_style, viewpoints_style
+from .styles.discovery import events_style, ranked_style, viewpoints_style
 from .subject_outputs import write_subjects
 
 
@@ -52,3 +53,21 @@ def write_discovery(call: Call, found: Discovery, rows: Rows, job: Job) -> None:
         style=viewpoints_style,
         job=job.part(0.95, 1),
     )
+
+
+def write_events(call: Call, found: Events, rows: Rows, job: Job) -> None:
+    job.log(tr("Events found: {}.").format(len(found.events)))
+    numbers = np.reshape([event[:-1] for event in found.events], (-1, len(Event._fields) - 1))
+    start, end, strength, evidence, occurrences, period = numbers.T
+    extra = {
+        "name": texts(event.name for event in found.events),
+        "rank": np.arange(1, len(start) + 1),
+        "start": np.floor(start).astype(np.int64).astype("M8[s]"),
+        "end": np.ceil(end).astype(np.int64).astype("M8[s]"),
+        "strength": strength,
+        "evidence": evidence,
+        "recurs": occurrences > 1,
+        "n_times": occurrences.astype(int),
+        "every_days": period,
+    }
+    write_subjects(call, found.located, rows, job, extra, events_style)

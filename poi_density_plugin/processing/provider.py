@@ -8,6 +8,7 @@ from qgis.PyQt.QtGui import QIcon
 from .algorithms.compare import Compare
 from .algorithms.discover import Discover
 from .algorithms.download_photos import DownloadPhotos
+from .algorithms.events import Events
 from .algorithms.icons import Icons
 from .algorithms.import_photos import ImportPhotos
 from .algorithms.locate import Locate
@@ -22,6 +23,7 @@ ALGORITHMS = [
     Compare,
     Discover,
     DownloadPhotos,
+    Events,
     Icons,
     ImportPhotos,
     Locate,

@@ -34,10 +34,18 @@ EDGES = np.linspace(-4.0, 4.0, 33)
 LOOSE = 0.75
 
 
-def discover(seen: Observations, settings: Settings, wanted: Wanted, job: Job) -> Finding:
+def discover(
+    seen: Observations, settings: Settings, wanted: Wanted, job: Job, limit: int | None
+) -> Finding:
     plane, scene = Scene.of(seen, settings)
     job.report(0.05)
-    found = search(scene.thinned(), _first_lore(seen, settings), job.part(0.1, 0.8))
+    sample = scene.thinned(limit)
+    if len(sample) < len(scene):
+        job.log(
+            f"Searching {len(sample):,} of the {len(scene):,} observations; all are then given to "
+            "the subjects found. A higher SEARCH_LIMIT finds fainter subjects, and takes longer."
+        )
+    found = search(sample, _first_lore(seen, settings), job.part(0.1, 0.8))
     if not len(found.subjects):
         nothing = np.empty(0)
         return Finding([], np.full(len(seen), -1), np.zeros(len(seen)), nothing, nothing, [])
@@ -91,10 +99,10 @@ def _reported(found: Explanation, supporters: np.ndarray, job: Job) -> np.ndarra
             job.log(f"Places left out because their bearings {reason}: {count}.")
         is_kept &= ~is_doubted
     if is_kept.any():
-        errors = found.lore.errors
+        errors, distance = found.lore.errors, np.median(found.grip.distance[is_kept])
         job.log(
-            f"Learned from the layer: bearings err by about {math.degrees(errors.spread):.2g}°, and "
-            f"cameras stand about {np.median(found.grip.distance[is_kept]):,.0f} m from their subject."
+            f"Learned from the layer: bearings err by about {math.degrees(errors.spread):.2g}°, "
+            f"and cameras stand about {distance:,.0f} m from their subject."
         )
         if found.scene.has_ranges:
             job.log(f"Stated distances are about {math.exp(errors.range_bias):.0%} of true ones.")

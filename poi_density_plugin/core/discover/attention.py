@@ -18,8 +18,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Integers
-from ..evaluate.observers import Points
+from ..arrays import Floats, Integers, Points
 from ..locate.adaptive.likelihood import aimed_ratio, miss, range_density
 from .scene import Scene, coordinates
 
@@ -42,7 +41,7 @@ class Errors(NamedTuple):
     range_spread: float = 0.35
     #: χ in metres.
     limit: float = 1e6
-    #: Whether the rows are detections, so that those from one standpoint are of different subjects.
+    #: Whether the rows are detections: those from one standpoint are then of different subjects.
     is_survey: bool = False
 
 
@@ -103,6 +102,9 @@ class Links:
     @cached_property
     def owner(self) -> Integers:
         return self.spread(np.arange(len(self.sizes)))
+
+    def of_subject(self, index: int) -> slice:
+        return slice(self.starts[index], self.starts[index] + self.sizes[index])
 
     def spread(self, values: np.ndarray) -> np.ndarray:
         """Each subject's value, for each of its pairs."""
@@ -191,7 +193,7 @@ class Gaze:
         return self.links.seen.weight * gain(self.aimed, self.pull, rivals)
 
     def stiffness(self) -> Floats:
-        """-∂ ln r / ∂(1 - cos δ): the inverse variance with which each bearing draws its subject."""
+        """-∂ ln r / ∂(1 - cos δ): the inverse variance with which a bearing draws its subject."""
         step = STEP * self.variance
         moved = aimed_ratio(self.versine + step, self.variance, self.errors.light)
         return np.log(self.ratio / moved) / step

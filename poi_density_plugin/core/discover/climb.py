@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
-from ..evaluate.observers import Points
+from ..arrays import Floats, Points
 from ..job import Job
 from .attention import BLUR, PULL, REACH, Errors, Gaze, Links, Rivals, Subjects
 
 #: How far a subject's traits stray from the layer's usual ones: the scales of Student's t.
 LEEWAY, TAIL = np.array([0.8, 0.7, 0.5]), 4.0
-#: The bounds of A, and of the blur as a share of s.
-PULLS, BLURS = np.log([0.05, 60.0]), np.log([0.002, 0.7])
+#: The bounds of A, of s over the supporters' distance, and of the blur over s.
+PULLS, REACHES, BLURS = np.log([[0.05, 60.0], [0.22, 3.3], [0.002, 0.7]])
 #: A subject is drawn toward its cameras with this power of their distance.
-NEARNESS = 2.0
+NEARNESS = 3.0
 #: The longest step of a trait's logarithm, and of a position as a share of the viewing distance.
 TRAIT_STEP, PLACE_STEP = 0.6, 0.35
 #: Reweighted least squares creeps where many bearings are stray, so its steps are lengthened.
@@ -28,12 +27,12 @@ CLAIM = 0.3
 #: subject, and the most that it is worth: a crowd may be a queue or a café.
 LEAST_CROWD, CROWDING, MOST_CROWDING = 2.0, 0.7, 6.0
 #: In a survey each row is a detection of something, with a range, and each subject has only a few.
-#: A stray is then a subject seen once, so two that agree are likelier one than chance says: by this.
+#: A stray is then a subject seen once, which raises the log odds of those seen twice by this.
 SURVEY = 4.0
 #: What is surveyed is small: its blur is at most this share of s.
 SURVEY_BLUR = 0.05
-#: What `learn` expects of σθ, and of the bias and error of stated ranges: middle and deviation.
-USUAL_SPREAD, RANGE_BIAS, RANGE_SPREAD = (math.radians(10), 1.0), (0.0, 0.4), (0.25, 0.8)
+#: The middle of the prior on σθ, and the deviation of its logarithm.
+USUAL_SPREAD = math.radians(10), 1.0
 
 
 @dataclass(frozen=True)
@@ -142,7 +141,7 @@ def climb(
         step[:, :BLUR] /= np.maximum(1, abs(step[:, :BLUR]).max(axis=1) / TRAIT_STEP)[:, None]
         traits = subjects.traits + step.clip(-TRAIT_STEP, TRAIT_STEP)
         traits[:, PULL] = traits[:, PULL].clip(*PULLS)
-        traits[:, REACH] = traits[:, REACH].clip(*(np.log(grip.distance) + [[-1.5], [1.2]]))
+        traits[:, REACH] = traits[:, REACH].clip(*(np.log(grip.distance) + REACHES[:, None]))
         traits[:, BLUR] = traits[:, BLUR].clip(*(traits[:, REACH] + BLURS[:, None]))
         if lore.errors.is_survey:
             traits[:, BLUR] = np.minimum(traits[:, BLUR], traits[:, REACH] + math.log(SURVEY_BLUR))

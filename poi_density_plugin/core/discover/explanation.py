@@ -73,7 +73,7 @@ class Explanation:
 
     @cached_property
     def evidence(self) -> float:
-        """The log odds of all against pure noise. Each costs the 1 that a Poisson process expects."""
+        """The log odds of all against pure noise. In a Poisson process each costs 1 more."""
         return float(np.maximum(self.gain - self.cost - 1, 0).sum())
 
     def by_subject(self, values: np.ndarray) -> sparse.csr_matrix:

@@ -64,8 +64,8 @@ def learn(found: Explanation, job: Job) -> tuple[Subjects, Lore]:
 
     spread, light, bias, range_spread = lore.errors[:4]
     values = np.array([math.log(spread), bias, math.log(range_spread), 0, 0, 0])
-    best = merit(values, light)
-    for step in STEPS[[leeway > 0, is_ranged.any(), is_ranged.any(), True, False, True]]:
+    best, has_ranges = merit(values, light), links.seen.has_ranges
+    for step in STEPS[np.array([leeway > 0, has_ranges, has_ranges, True, False, True])]:
         low, high = merit(values - step, light), merit(values + step, light)
         trial = values + step * np.clip((high - low) / 2 / max(2 * best - low - high, 1e-9), -3, 3)
         if (reached := merit(trial, light)) > best:

@@ -41,16 +41,11 @@ def discover(
     summits = [s for patch in job.part(0.7, 0.75).steps(patches) for s in _maxima(patch, cutoff)]
     threshold = settings.over(PAPER).given()["threshold"]
     side = min(math.ceil((3 * model.sigma_position + 2 * model.cell) / model.cell), WINDOW)
-    locations = [
-        Location(
-            "located",
-            *map(float, cell.position(0, 0)),
-            footprint=_footprint(cell, side, threshold * height, patches)
-            if wanted.footprint
-            else None,
-        )
-        for cell, height in job.part(0.75, 0.85).steps(summits)
-    ]
+    locations = []
+    for cell, height in job.part(0.75, 0.85).steps(summits):
+        longitude, latitude = map(float, cell.position(0, 0))
+        shape = _footprint(cell, side, threshold * height, patches) if wanted.footprint else None
+        locations.append(Location("located", longitude, latitude, footprint=shape))
 
     # The paper gives no photo to any maximum. Each goes to the one that it points at best.
     plane, scene = Scene.of(seen, settings)
@@ -72,7 +67,7 @@ def _maxima(patch: Patch, cutoff: float) -> list[tuple[Grid, float]]:
     label, count = ndimage.label(is_top, np.ones((3, 3)))
     found = []
     for index, box in enumerate(ndimage.find_objects(label, count), 1):
-        cells = np.argwhere(label[box] == index) + [box[0].start, box[1].start]
+        cells = np.argwhere(label[box] == index) + np.array([box[0].start, box[1].start])
         row, column = cells[len(cells) // 2].tolist()
         corner = grid.west + column * grid.cell, grid.south + row * grid.cell
         found.append((Grid(grid.frame, grid.cell, *corner, 1, 1), float(values[row, column])))

@@ -4,5 +4,3 @@
 METHODS = ("adaptive", "sightline-density")
 #: The share of the highest maximum that sight-line density asks of the others.
 DEFAULT_CUTOFF = 0.05
-#: The most days that one burst of attention may last.
-DEFAULT_WINDOW = 31.0

@@ -8,11 +8,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..arrays import Floats, Integers
-from ..evaluate.observers import Points
+from ..arrays import Floats, Integers, Points
 from ..job import Job
 from ..locate.adaptive.views import GOLDEN
-from .attention import NO_SUBJECTS, PULL, Errors, Gaze, Links, Rivals, Subjects
+from .attention import NO_SUBJECTS, PULL, Gaze, Links, Rivals, Subjects
 from .climb import SURVEY, Lore, climb
 from .scene import Scene, coordinates, squares
 
@@ -31,7 +30,7 @@ CHUNK = 60_000
 
 
 def propose(scene: Scene, rivals: Rivals, lore: Lore, turn: int, job: Job) -> Subjects:
-    """Likely subjects among the photos that `rivals` leave unexplained. Each `turn` tries others."""
+    """Likely subjects among the photos that `rivals` leave unexplained; new ones each `turn`."""
     lot = (np.arange(len(scene)) * GOLDEN + turn * GOLDEN / 7) % 1
     photos = np.roll(np.flatnonzero(lot * rivals.aimed < 1.5), turn * len(scene) // 7)
     plans = [(photos, NARROW)] if lore.usual[PULL] > 0.7 or not turn else []
@@ -45,12 +44,12 @@ def propose(scene: Scene, rivals: Rivals, lore: Lore, turn: int, job: Job) -> Su
             others = Rivals(*(column.astype("f4") for column in others))
             size = min(size, len(sample))
             anchors = sample.position[: len(sample) * cover // size + 4]
-            places = [
+            best = [
                 _crossings(sample, others, _nearest(sample, part, size), tries, lore, job)
                 for part in np.array_split(anchors, len(anchors) * size * tries // CHUNK + 1)
             ]
-            gains = np.concatenate([gains for _, gains in places])
-            places = distinct(Subjects.join(*(subjects for subjects, _ in places)), gains)
+            gains = np.concatenate([gains for _, gains in best])
+            places = distinct(Subjects.join(*(subjects for subjects, _ in best)), gains)
             found.append(_closer_look(sample, others, places, CLOSER_LOOK * size, lore, job))
     return Subjects.join(*found)
 

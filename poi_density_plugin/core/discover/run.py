@@ -23,18 +23,22 @@ def discover(
     settings: Settings = DEFAULT_SETTINGS,
     *,
     cutoff: float = DEFAULT_CUTOFF,
+    search_limit: int | None = None,
     wanted: Wanted = EVERYTHING,
     job: Job = DEFAULT_JOB,
 ) -> Discovery:
     """Find the subjects with one of `METHODS`. Groups are ignored, and rows of zero weight too.
 
     `cutoff` is the share of the highest maximum that sight-line density asks of the others.
+    `search_limit` is the most observations of one site that the adaptive method searches.
     """
     if method not in METHODS:
         raise InputError(f"There is no method {method!r}. Choose from: {', '.join(METHODS)}.")
+    if search_limit is not None and search_limit < 1:
+        raise InputError(f"SEARCH_LIMIT must be 1 or more, not {search_limit}.")
     seen = usable(observations)
     if method == "adaptive":
-        found = adaptive.discover(seen, settings, wanted, job.part(0, 0.95))
+        found = adaptive.discover(seen, settings, wanted, job.part(0, 0.95), search_limit)
     else:
         capped = seen.with_user_cap(DEFAULT_USER_CAP)
         found = maxima.discover(capped, settings, wanted, job.part(0, 0.95), cutoff)

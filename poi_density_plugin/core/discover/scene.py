@@ -13,8 +13,7 @@ from typing import Any
 import numpy as np
 from scipy.spatial import cKDTree
 
-from ..arrays import Floats, Integers
-from ..evaluate.observers import Points
+from ..arrays import Floats, Integers, Points
 from ..geodesy import Frame, mean_positions, unit_vectors, wrap_degrees
 from ..locate.adaptive.bursts import BURST_SPREAD, SPOT, independence
 from ..locate.adaptive.views import looseness, position_errors, stated_ranges
@@ -30,10 +29,10 @@ VISIT = 400.0
 AROUND = 3.0
 #: The most photos that a burst so found is worth. Two can agree by chance, or on a near subject.
 BURST_WORTH = 2.0
-#: A layer is searched whole up to this many photos. Of a larger one, at least 1 in THINNEST is.
+#: A site is searched whole up to this many photos. Of a larger one, at least 1 in THINNEST is.
 SEARCHED, THINNEST = 40_000, 16
-#: A photo's chance of being searched falls with this power of the number of photos around it.
-FLATTENING = 0.5
+#: How much a photo outside any crowd is wanted in the search, against one in a crowd.
+BACKGROUND = 0.4
 
 
 @dataclass(frozen=True)
@@ -100,7 +99,7 @@ class Scene:
     @classmethod
     def of(cls, seen: Observations, settings: Settings) -> tuple[Plane, Scene]:
         plane, position, heading = Plane.of(seen)
-        row = np.argsort(_scrambled(seen.longitude, seen.latitude, seen.azimuth, seen.weight))
+        row = np.argsort(scrambled(seen.longitude, seen.latitude, seen.azimuth, seen.weight))
         columns = (
             looseness(seen)[0],
             position_errors(seen, settings) ** 2,
@@ -130,18 +129,24 @@ class Scene:
     def has_ranges(self) -> bool:
         return not np.isnan(self.log_range).all()
 
-    def thinned(self) -> Scene:
-        """The photos that are searched: all, or in a large layer fewer where they are densest.
+    def thinned(self, limit: int | None) -> Scene:
+        """The photos that are searched: up to `limit` at each site, or a number that suits it.
 
         The choice looks at positions alone, so it does not bias what the bearings say.
         """
-        budget = max(SEARCHED, len(self) // THINNEST)
-        if len(self) <= budget:
-            return self
-        square = squares(self.position, VISIT / 4)
-        share = np.bincount(square)[square] ** -FLATTENING
-        lot = np.arange(1, len(self) + 1) / share
-        return self.take(np.flatnonzero(lot <= np.partition(lot, budget)[budget]))
+        site = Plane.split(self.position)[0]
+        is_kept = np.ones(len(self), bool)
+        for code in np.flatnonzero(np.bincount(site) > (limit or SEARCHED)):
+            photos = np.flatnonzero(site == code)
+            budget = limit or max(SEARCHED, len(photos) // THINNEST)
+            square = squares(self.position[photos], VISIT / 4)
+            count = np.bincount(square)
+            # Small crowds need their photos most: large ones have plenty, and the rest no subject.
+            usual = np.median(count)
+            excess = np.maximum(count - usual - 2 * np.sqrt(usual), 0) / count
+            lot = (photos + 1) * (np.sqrt(count) / (BACKGROUND + excess))[square]
+            is_kept[photos] = lot < np.partition(lot, budget)[budget]
+        return self if is_kept.all() else self.take(np.flatnonzero(is_kept))
 
     def worth(self) -> Floats:
         """The weights, less what neighbours and one person's photos have in common."""
@@ -188,7 +193,7 @@ def squares(position: Points, side: Any, offset: float = 0.0) -> Integers:
     return np.unique(column * 2_147_483_659 + row, return_inverse=True)[1]
 
 
-def _scrambled(*columns: Floats) -> Integers:
+def scrambled(*columns: Floats) -> Integers:
     """A hash of each row's values, by the finaliser of Steele's SplitMix64."""
     key = np.zeros(len(columns[0]), np.uint64)
     for column in columns:

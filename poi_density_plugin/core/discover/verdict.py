@@ -6,11 +6,11 @@ import math
 
 import numpy as np
 
-from ..arrays import Booleans, Floats, Integers
+from ..arrays import Booleans
 from .explanation import Explanation
 
 #: The log odds that a subject needs, and that all together need against a layer of pure noise.
-SURE, LAYER_SURE = 0.3, 5.0
+SURE, LAYER_SURE = 1.0, 5.0
 #: How much more a subject needs where few others vouch for what was learned about the layer.
 UNTRUSTED = 3.0
 #: With no more photographers than this, one of them may make a subject.

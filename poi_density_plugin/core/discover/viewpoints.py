@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Booleans, Floats
-from ..evaluate.observers import Points
+from ..arrays import Booleans, Floats, Points
 from ..geodesy import GEOD, Frame
 from ..job import Job
 from ..locate.result import Located
@@ -65,7 +64,8 @@ def viewpoints(located: Located, job: Job) -> list[Viewpoint]:
 def _crowds(position: Points, weight: Floats) -> list[tuple[complex, Booleans]]:
     """The middle and the members of the densest crowds in turn, by mean shift."""
     usual = float(np.median(abs(position)))
-    is_free, crowds = np.ones(len(position), bool), []
+    is_free = np.ones(len(position), bool)
+    crowds: list[tuple[complex, Booleans]] = []
     while is_free.any() and len(crowds) < MOST_VIEWPOINTS:
         sample = np.flatnonzero(is_free)[:: np.count_nonzero(is_free) // SAMPLE + 1]
         places = position[sample]

@@ -30,6 +30,8 @@ ROOM, SPACING = 300_000.0, 150.0
 RADII = 5.0, 40.0
 #: The share of a subject's photos that carry its name, and the seconds that a visit lasts.
 TAGGED_SHARE, VISIT = 0.5, 1800.0
+#: The most photos that one person takes of a happening.
+MOST_AT_HAPPENING = 4
 
 
 class Happening(NamedTuple):
@@ -38,8 +40,8 @@ class Happening(NamedTuple):
     #: Metres from the middle of the city.
     easting: float
     northing: float
-    first_day: float
-    last_day: float
+    first_day: int
+    last_day: int
     photos: int
 
 
@@ -69,11 +71,11 @@ def simulate_city(
     rng, frame = np.random.default_rng(seed), Frame(*middle)
     side = math.sqrt(ROOM * subjects)
     centres = np.vstack([_spaced(subjects, side, rng), *(event[:2] for event in happenings)])
-    radii = np.exp(rng.uniform(*np.log(RADII), len(centres)))
+    radii = np.exp(rng.uniform(math.log(RADII[0]), math.log(RADII[1]), len(centres)))
     shapes = frame.unproject_geometry(shapely.buffer(shapely.points(centres), radii))
     fame = 1 / np.arange(1, subjects + 1)
-    counts = [*np.ceil(photos * fame / fame.sum()).astype(int), *(e.photos for e in happenings)]
-    aimed = simulate(shapes, counts, model, seed).observations
+    counts = np.ceil(photos * fame / fame.sum()).astype(int)
+    aimed = simulate(shapes, [*counts, *(e.photos for e in happenings)], model, seed).observations
 
     aimless = round(aimless_share * photos)
     longitude, latitude = frame.unproject(*rng.uniform(-side / 2, side / 2, (2, aimless)))
@@ -84,12 +86,17 @@ def simulate_city(
     )
     user = np.append(aimed.user, aimed.user.max() + 1 + np.arange(aimless))
     subject = np.append(aimed.group, np.full(aimless, -1))
+    # A happening draws a crowd: a prolific photographer alone would not be one.
+    late = np.flatnonzero(subject >= subjects)
+    user[late] = user[late] * len(late) + np.arange(len(late)) // MOST_AT_HAPPENING + len(user)
+    user = np.unique(user, return_inverse=True)[1]
 
     crowd = np.where(np.isin(np.arange(365), busy_days), 5.0, 1.0)
     day = rng.choice(365, user.max() + 1, p=crowd / crowd.sum())
     for index, event in enumerate(happenings, subjects):
-        people = np.unique(user[subject == index])
-        day[people] = rng.integers(event.first_day, event.last_day + 1, len(people))
+        people = rng.permutation(np.unique(user[subject == index]))
+        days = np.arange(event.first_day, event.last_day + 1)
+        day[people] = np.resize(days, len(people))
     arrival = NEW_YEAR + DAY * (day + rng.uniform(0.35, 0.85, len(day)))
 
     tagged = np.flatnonzero((subject >= 0) & (rng.random(len(user)) < TAGGED_SHARE))

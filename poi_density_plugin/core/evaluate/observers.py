@@ -7,17 +7,14 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import shapely
 from numpy.random import Generator
-from numpy.typing import NDArray
 
-from ..arrays import Booleans, Floats, Integers
+from ..arrays import Booleans, Floats, Integers, Points
 from ..errors import InputError
-
-Points = NDArray[np.complexfloating[Any, Any]]
 
 #: An outline is sampled at about this many places.
 OUTLINE_SAMPLES = 256

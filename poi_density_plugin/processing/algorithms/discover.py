@@ -54,6 +54,16 @@ class Discover(Algorithm):
                     DEFAULT_CUTOFF,
                     maximum=1,
                 ),
+                p.number(
+                    "SEARCH_LIMIT",
+                    tr("Most observations searched in one city"),
+                    tr(
+                        "For adaptive. More finds fainter subjects and takes longer. If unset: "
+                        "40,000, or 1 in 16 if that is more."
+                    ),
+                    minimum=1,
+                    integer=True,
+                ),
             ),
             *subjects.outputs(),
             p.sink(
@@ -81,6 +91,7 @@ class Discover(Algorithm):
             method,
             settings,
             cutoff=call.real("CUTOFF"),
+            search_limit=call.integer("SEARCH_LIMIT") or None,
             wanted=wanted,
             job=job.part(0.2, 0.8),
         )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from qgis.core import (
+    Qgis,
     QgsPalLayerSettings,
     QgsProperty,
     QgsRenderContext,
@@ -32,3 +33,16 @@ def viewpoints_style(layer: QgsVectorLayer) -> None:
     symbol = arrow()
     symbol.setDataDefinedSize(QgsProperty.fromExpression('min(1.2 + 0.4 * ln("n_users"), 4)'))
     layer.setRenderer(QgsSingleSymbolRenderer(symbol))
+
+
+def events_style(layer: QgsVectorLayer) -> None:
+    """Shown by the Temporal Controller from start to end, and labelled with the first day."""
+    timing = layer.temporalProperties()
+    timing.setMode(Qgis.VectorTemporalMode.FeatureDateTimeStartAndEndFromFields)
+    timing.setStartField("start")
+    timing.setEndField("end")
+    timing.setIsActive(True)
+    if layer.labelsEnabled():
+        labels = label_settings("""concat("name" || '\\n', format_date("start", 'yyyy-MM-dd'))""")
+        labels.isExpression = True
+        show_labels(layer, labels)
