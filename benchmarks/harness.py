@@ -73,7 +73,7 @@ def qgis_process(algorithm: str, **parameters: Any) -> Run:
     return Run(seconds, megabytes, json.loads(output)["results"])
 
 
-def write_points(path: Path, x: Any, y: Any, epsg: int = 4326, **columns: Any) -> Path:
+def write_points(path: Path, /, x: Any, y: Any, epsg: int = 4326, **columns: Any) -> Path:
     """A GeoPackage of points with columns of numbers or text."""
     from osgeo import ogr, osr
 

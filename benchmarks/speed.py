@@ -226,7 +226,8 @@ def load():
 seconds(load)
 parameters = dict.fromkeys({list(_outputs())}, "TEMPORARY_OUTPUT")
 for method in ("adaptive", "adaptive", {PAPER!r}):
-    seconds(lambda: processing.run("poidensity:locate", dict(parameters, INPUT={str(layer)!r}, METHOD=method)))
+    parameters.update(INPUT={str(layer)!r}, METHOD=method)
+    seconds(lambda: processing.run("poidensity:locate", parameters))
 application.exitQgis()
 """
     times = map(float, measured([sys.executable, "-c", script])[2].split())

@@ -16,7 +16,6 @@ PACKAGES = {
     "pyproj": ("pyproj", "python3-pyproj"),
     "pandas": ("pandas", "python3-pandas"),
     "rasterio": ("rasterio", "python3-rasterio"),
-    "sklearn": ("scikit-learn", "python3-sklearn"),
     "cv2": ("--no-deps opencv-python-headless", "python3-opencv"),
     "ppigrf": ("ppigrf", None),
 }
@@ -40,7 +39,7 @@ def missing(module: str, purpose: str) -> MissingPackageError:
 
 
 def require(module: str, purpose: str) -> ModuleType:
-    """Import `module` (such as ``sklearn.cluster``), or say how to install it for `purpose`."""
+    """Import `module` (such as ``rasterio.warp``), or say how to install it for `purpose`."""
     try:
         return importlib.import_module(module)
     except ImportError as error:

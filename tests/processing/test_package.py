@@ -10,6 +10,7 @@ import pytest
 from qgis.core import QgsApplication, QgsProcessingModelAlgorithm
 
 from scripts.package import PLUGIN, ROOT, build_zip
+from tests.photo_files import gps, jpeg
 from tests.processing.driving import qgis_process, records, save
 from tests.processing.test_locate import metres_off, survey
 
@@ -65,10 +66,14 @@ def test_the_zip_runs_on_a_stock_install(archive, tmp_path, monkeypatch):
         outputs = {"DENSITY": tmp_path / "d.tif", "ESTIMATES": tmp_path / "e.gpkg"}
         results = qgis_process(algorithm, environment, INPUT=source, **outputs)
         assert metres_off(records(results["ESTIMATES"])[0]) < 10
-    with pytest.raises(AssertionError, match=r"needs the Python package scikit-learn.*install"):
-        qgis_process(
-            "locate", environment, INPUT=source, METHOD="em", ESTIMATES=tmp_path / "e.gpkg"
-        )
+    (tmp_path / "photos").mkdir()
+    (tmp_path / "photos/a.jpg").write_bytes(
+        jpeg(DateTimeOriginal="2020:01:01 12:00:00", **gps(direction=10, reference="M"))
+    )
+    results = qgis_process("importphotos", environment, FOLDER="photos", OUTPUT="photos.gpkg")
+    assert records(results["OUTPUT"])[0]["declination"] > 2
+    with pytest.raises(AssertionError, match=r"needs the Python package opencv.*install"):
+        qgis_process("icons", environment, INPUT="photos.gpkg", PATH_FIELD="path", FOLDER="icons")
 
 
 def test_without_scipy_it_loads_and_says_what_to_install(archive, tmp_path):

@@ -57,7 +57,7 @@ def mosaic(patches: Sequence[Patch], project: Projection, job: Job) -> Raster:
 def _blank_raster(
     patches: Sequence[Patch], grids: Grids, sides: Floats, project: Projection, job: Job
 ) -> Raster:
-    x, y = project(*grids.rims())
+    x, y = project(*grids.spans())
     west, north, width, height = map(float, (x.min(), y.max(), np.ptp(x), np.ptp(y)))
     usual = np.argsort(sides)[(len(sides) - 1) // 2]
     cells = (grids.columns * grids.rows)[:, 0] * [patch.source is not None for patch in patches]

@@ -44,6 +44,8 @@ class Raster:
         """Keep the greater of `values` and the cells under them."""
         bottom = min(top + values.shape[0], self.rows)
         right = min(left + values.shape[1], self.columns)
+        if bottom <= top or right <= left:
+            return
         for row in range(max(top, 0) // BLOCK * BLOCK, bottom, BLOCK):
             for column in range(max(left, 0) // BLOCK * BLOCK, right, BLOCK):
                 r0, r1 = max(row, top), min(row + BLOCK, bottom)

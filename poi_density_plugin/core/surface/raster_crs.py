@@ -49,9 +49,9 @@ class Grids:
         ).position(column, row)
         return wrap_degrees(longitude), latitude
 
-    def rims(self) -> tuple[Floats, Floats]:
-        """The longitudes and latitudes of each grid's corners, edge midpoints and centre."""
-        across, up = np.mgrid[0:1:3j, 0:1:3j].reshape(2, -1)
+    def spans(self) -> tuple[Floats, Floats]:
+        """The longitudes and latitudes of 25 points that span each grid."""
+        across, up = np.mgrid[0:1:5j, 0:1:5j].reshape(2, -1)
         longitude, latitude = self.position(across * self.columns - 0.5, up * self.rows - 0.5)
         return longitude.ravel(), latitude.ravel()
 
@@ -76,18 +76,18 @@ def _centre_and_radius(longitude: Floats, latitude: Floats) -> tuple[float, floa
 
 def holds(grids: Grids, project: Projection) -> bool:
     """Whether a projected CRS shows all the grids in one piece and in fair shape."""
-    rims = grids.rims()
-    x, y = project(*rims)
+    spans = grids.spans()
+    x, y = project(*spans)
     scales = grids.cell_sides(project) / grids.cell
     if not (np.isfinite([x, y]).all() and scales.max() < MAX_DISTORTION * scales.min()):
         return False
-    diameter = 2 * _centre_and_radius(*rims)[2] * scales.max()
+    diameter = 2 * _centre_and_radius(*spans)[2] * scales.max()
     return bool(max(np.ptp(x), np.ptp(y)) < 2 * diameter)
 
 
 def fitting_crs(grids: Grids) -> str:
     """An EPSG code or a PROJ string for a CRS, in metres, that holds the grids."""
-    longitude, latitude, radius = _centre_and_radius(*grids.rims())
+    longitude, latitude, radius = _centre_and_radius(*grids.spans())
     if radius < UTM_RADIUS:
         zone = 61 if not -80 < latitude < 84 else int((longitude + 180) // 6) % 60 + 1  # 61: UPS
         if zone == 61 or radius < UTM_RADIUS * math.cos(math.radians(latitude)):

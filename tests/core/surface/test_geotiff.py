@@ -71,3 +71,13 @@ def test_a_cancel_leaves_the_old_file_and_nothing_else(tmp_path):
     with pytest.raises(Cancelled):
         write_geotiff(located_at((13, 51)), tmp_path / "d.tif", job=Job(WhileWriting()))
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_one_group_scattered_round_the_world(tmp_path):
+    rng = np.random.default_rng(1)
+    seen = Observations.of(*rng.uniform([-180, -60, 0], [180, 70, 360], (25, 3)).T)
+    located = locate(seen)
+    write_geotiff(located, tmp_path / "d.tif")
+    assert located.locations[0].status == "weak"
+    with rasterio.open(tmp_path / "d.tif") as file:
+        assert file.read(1).max() == 1
