@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from pathlib import Path
 
 import numpy as np
@@ -43,10 +42,8 @@ def write_geotiff(
             file.update_tags(1, **raster.statistics())
             file.build_overviews(factors)  # of zeros: each level is filled in below
         for level in range(len(factors) + 1):
-            with warnings.catch_warnings():  # an overview has no georeference of its own
-                warnings.simplefilter("ignore", rasterio.errors.NotGeoreferencedWarning)
-                file = rasterio.open(f"GTIFF_DIR:{level + 1}:{draft}", "r+", "GTiff")
-            with file:
+            overview = {"OVERVIEW_LEVEL": level - 1} if level else {}
+            with rasterio.open(draft, "r+", "GTiff", **overview) as file:
                 for top, left, values in raster.windows():
                     job.check()
                     file.write(

@@ -86,7 +86,7 @@ def fit(lesson: Lesson, limit: float | None, views: Views, job: Job = SERIAL_JOB
     mass = search.believe(mesh, many, size, job).mass()
     estimate, has_rival = mesh.median(mass), np.zeros(len(views), bool)
 
-    if pair := find_pair(search, mesh.mode(mass), typical):
+    if pair := find_pair(search, mesh.mode(mass), typical, lesson.is_fixed):
         is_pair, has_rival = pair.is_better[:, None], pair.is_better & (pair.share % 1 > 0)
         pair_mesh, pair_mass, stronger = pair.posterior(search, FINAL, size)
         mesh = Mesh(np.where(is_pair[..., None], pair_mesh.edges, mesh.edges))

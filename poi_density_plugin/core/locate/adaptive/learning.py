@@ -32,6 +32,8 @@ class Lesson:
     counts: Floats
     #: What each group that was learned from gave to `counts`, by its code.
     given: dict[int, Floats]
+    #: Whether the user has set σθ.
+    is_fixed: bool
 
     def shares(self, groups: Sequence[int]) -> Floats:
         """Each group's prior over the regimes. Its own evidence is left out, to count only once."""
@@ -65,7 +67,8 @@ def learn(batches: Sequence[Views], table: Table, limit: float | None, job: Job)
     counts = PRIOR_GROUPS * table.prior() + chance.sum(axis=0)
     kept = np.append(np.flatnonzero(counts[:-1] > NEGLIGIBLE * counts.sum()), len(counts) - 1)
     groups = np.concatenate([search.views.group for search in searches]).tolist()
-    return Lesson(prior, pick(regimes, kept), counts[kept], dict(zip(groups, chance[:, kept])))
+    given = dict(zip(groups, chance[:, kept]))
+    return Lesson(prior, pick(regimes, kept), counts[kept], given, len(table.levels[0]) == 1)
 
 
 def _sample(batches: Sequence[Views]) -> list[Views]:

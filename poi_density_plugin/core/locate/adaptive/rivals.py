@@ -26,6 +26,8 @@ SHARPER = np.array([0.8, 0.45, 0.25, 0.12])
 BLUR_SHARE = 0.4
 #: The logarithm of the odds by which a pair must win: this, and the second for every view.
 PAIR_COST, PAIR_COST_PER_VIEW = 6.0, 0.1
+#: Two places that share more of their bearings than this are one subject.
+MOST_SHARED = 0.5
 #: A lesser chance of winning than this is not shown.
 LEAST_SHARE = 0.06
 
@@ -65,24 +67,30 @@ class Pair(NamedTuple):
         )
 
 
-def find_pair(search: Search, single: Floats, usual: Regime) -> Pair | None:
-    """The best two subjects, if they beat one at `single` under the `usual` regime in any group."""
+def find_pair(search: Search, single: Floats, usual: Regime, is_fixed: bool) -> Pair | None:
+    """The best two subjects, if they beat one at `single` under the `usual` regime in any group.
+
+    `is_fixed` says that the user has set σθ.
+    """
     if search.views.x.shape[1] < FEWEST:
         return None
     stray = (1 + usual.stray) / 2
     spread = np.hypot(usual.spread, usual.blur) * SHARPER
-    trials = usual._replace(spread=spread, blur=BLUR_SHARE * spread, stray=stray)
+    trials = usual._replace(blur=BLUR_SHARE * spread, stray=stray)
+    trials = trials if is_fixed else trials._replace(spread=spread)
     first, regime = _peak(search, Regime(*np.broadcast_arrays(*trials)))
     second, _ = _peak(_without(search, first.place, regime, MOST), regime)
     # The first may have settled between the two, so it is looked for again.
     first, _ = _peak(_without(search, second.place, regime, MOST), regime)
-    one, other = (search.at(peak.place, regime)[0] for peak in (first, second))
+    (one, at_one), (other, at_other) = (search.at(peak.place, regime) for peak in (first, second))
 
     weight = search.views.weight
     count = weight.sum(axis=1)
     both = one + other - 1  # each holds the other's share as strays
     gain = (weight * np.log(both.clip(1e-6) / search.at(single, usual)[0])).sum(axis=1)
     is_better = gain > PAIR_COST + PAIR_COST_PER_VIEW * count
+    shared = (weight * np.minimum(at_one, at_other)).sum(axis=1)
+    is_better &= shared < MOST_SHARED * (weight * np.maximum(at_one, at_other)).sum(axis=1)
     if not is_better.any():
         return None
     lead = np.log(one / other)
