@@ -26,8 +26,8 @@ SHARPER = np.array([0.8, 0.45, 0.25, 0.12])
 BLUR_SHARE = 0.4
 #: The logarithm of the odds by which a pair must win: this, and the second for every view.
 PAIR_COST, PAIR_COST_PER_VIEW = 6.0, 0.1
-#: Two places that share more of their bearings than this are one subject.
-MOST_SHARED = 0.5
+#: Two places closer than this many times a bearing's usual miss are one subject.
+LEAST_GAP = 2.0
 #: A lesser chance of winning than this is not shown.
 LEAST_SHARE = 0.06
 
@@ -82,15 +82,15 @@ def find_pair(search: Search, single: Floats, usual: Regime, is_fixed: bool) -> 
     second, _ = _peak(_without(search, first.place, regime, MOST), regime)
     # The first may have settled between the two, so it is looked for again.
     first, _ = _peak(_without(search, second.place, regime, MOST), regime)
-    (one, at_one), (other, at_other) = (search.at(peak.place, regime) for peak in (first, second))
+    one, other = (search.at(peak.place, regime)[0] for peak in (first, second))
 
     weight = search.views.weight
     count = weight.sum(axis=1)
     both = one + other - 1  # each holds the other's share as strays
     gain = (weight * np.log(both.clip(1e-6) / search.at(single, usual)[0])).sum(axis=1)
     is_better = gain > PAIR_COST + PAIR_COST_PER_VIEW * count
-    shared = (weight * np.minimum(at_one, at_other)).sum(axis=1)
-    is_better &= shared < MOST_SHARED * (weight * np.maximum(at_one, at_other)).sum(axis=1)
+    resolution = np.hypot(regime.spread, regime.blur)[:, 0] * search.distance(first.place)
+    is_better &= np.hypot(*(first.place - second.place).T) > LEAST_GAP * resolution
     if not is_better.any():
         return None
     lead = np.log(one / other)
