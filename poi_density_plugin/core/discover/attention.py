@@ -116,7 +116,7 @@ class Links:
 
     @cached_property
     def _standpoints(self) -> tuple[Integers, Integers, Integers]:
-        """The pairs in order of subject and position, where each run begins, and each pair's run."""
+        """The pairs by subject and position, where each run begins, and each pair's run."""
         spot = np.unique(self.seen.position, return_inverse=True)[1]
         run = np.unique(self.owner * len(spot) + spot, return_inverse=True)[1]
         sizes = np.bincount(run)
@@ -135,7 +135,7 @@ class Rivals(NamedTuple):
     pull: Floats
 
     def take(self, rows: Integers) -> Rivals:
-        return Rivals(self.aimed[rows], self.pull[rows])
+        return Rivals(self.aimed[rows].astype("f4"), self.pull[rows].astype("f4"))
 
 
 class Gaze:
@@ -181,7 +181,7 @@ class Gaze:
 
     def rivals(self, photos: int) -> Rivals:
         """For each pair, what the other subjects give its photo."""
-        aimed, pull = self.totals(photos).take(self.links.photo)
+        aimed, pull = (total[self.links.photo] for total in self.totals(photos))
         return Rivals((aimed - self.aimed).astype("f4"), (pull - self.pull).astype("f4"))
 
     def probability(self, rivals: Rivals) -> Floats:

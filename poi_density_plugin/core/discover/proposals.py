@@ -6,19 +6,25 @@ one of them, whether it is a sign seen from ten metres or a peak seen from ten k
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..arrays import Floats, Integers, Points
 from ..job import Job
 from ..locate.adaptive.views import GOLDEN
-from .attention import NO_SUBJECTS, PULL, Gaze, Links, Rivals, Subjects
+from .attention import NO_SUBJECTS, PULL, REACH, Gaze, Links, Rivals, Subjects
 from .climb import SURVEY, Lore, climb
 from .scene import Scene, coordinates, squares
 
+#: A photo is looked at with this times its probability of being stray.
+UNEXPLAINED = 1.5
 #: Each sample is this many times smaller than the last.
 THINNING = 3
 #: Photos in a neighbourhood, neighbourhoods that each photo is in, and crossings tried in each.
 WIDE, NARROW = (40, 3, 20), (6, 6, 4)
+#: Narrow ones are tried at first, and later only if the usual ln A is above this.
+FEW_STRAYS = 0.7
 #: The best crossing is fitted to this many neighbourhoods' worth of its nearest cameras.
 CLOSER_LOOK = 4
 #: The gain in log likelihood that a place needs to go on: as a crossing, and once it is fitted.
@@ -32,26 +38,35 @@ CHUNK = 60_000
 def propose(scene: Scene, rivals: Rivals, lore: Lore, turn: int, job: Job) -> Subjects:
     """Likely subjects among the photos that `rivals` leave unexplained; new ones each `turn`."""
     lot = (np.arange(len(scene)) * GOLDEN + turn * GOLDEN / 7) % 1
-    photos = np.roll(np.flatnonzero(lot * rivals.aimed < 1.5), turn * len(scene) // 7)
-    plans = [(photos, NARROW)] if lore.usual[PULL] > 0.7 or not turn else []
-    while len(photos) > 1:
-        plans.append((photos, WIDE))
-        photos = photos[: len(photos) // THINNING * (len(photos) > NARROW[0] * THINNING)]
+    photos = np.roll(np.flatnonzero(lot * rivals.aimed < UNEXPLAINED), turn * len(scene) // 7)
+    # Priority sampling: a crowd of photos that are worth little is a few that are worth much.
+    photos = photos[np.argsort(np.arange(1, len(photos) + 1) / scene.weight[photos], kind="stable")]
+    plans = [(1, NARROW)] if lore.usual[PULL] > FEW_STRAYS or not turn else []
+    thinning = 1
+    while thinning == 1 or len(photos) // thinning >= NARROW[0]:
+        plans.append((thinning, WIDE))
+        thinning *= THINNING
     found = [NO_SUBJECTS]
-    for photos, (size, cover, tries) in plans:
-        if len(photos) > 1:
-            sample, others = scene.take(photos), rivals.take(photos)
-            others = Rivals(*(column.astype("f4") for column in others))
-            size = min(size, len(sample))
-            anchors = sample.position[: len(sample) * cover // size + 4]
-            best = [
-                _crossings(sample, others, _nearest(sample, part, size), tries, lore, job)
-                for part in np.array_split(anchors, len(anchors) * size * tries // CHUNK + 1)
-            ]
-            gains = np.concatenate([gains for _, gains in best])
-            places = distinct(Subjects.join(*(subjects for subjects, _ in best)), gains)
-            found.append(_closer_look(sample, others, places, CLOSER_LOOK * size, lore, job))
+    for thinning, plan in job.steps(plans if len(photos) > 1 else []):
+        chosen = photos[: len(photos) // thinning]
+        sample = scene.take(chosen)
+        sample = replace(sample, weight=np.minimum(sample.weight * thinning, 1))
+        found.append(_in_sample(sample, rivals.take(chosen), plan, lore, job))
     return Subjects.join(*found)
+
+
+def _in_sample(
+    sample: Scene, rivals: Rivals, plan: tuple[int, int, int], lore: Lore, job: Job
+) -> Subjects:
+    size, cover, tries = min(plan[0], len(sample)), plan[1], plan[2]
+    anchors = sample.position[: len(sample) * cover // size + 4]
+    best = [
+        _crossings(sample, rivals, _nearest(sample, part, size), tries, lore, job)
+        for part in np.array_split(anchors, len(anchors) * size * tries // CHUNK + 1)
+    ]
+    gains = np.concatenate([gains for _, gains in best])
+    places = _distinct(Subjects.join(*(subjects for subjects, _ in best)), gains)
+    return _closer_look(sample, rivals, places, CLOSER_LOOK * size, lore, job)
 
 
 def _nearest(sample: Scene, places: Points, count: int) -> Integers:
@@ -106,14 +121,14 @@ def _closer_look(
         merit += SURVEY * lore.errors.is_survey
         found.append(gaze.subjects.take(merit > WORTH_TESTING))
         merits.append(merit[merit > WORTH_TESTING])
-    return distinct(Subjects.join(*found), np.concatenate(merits))
+    return _distinct(Subjects.join(*found), np.concatenate(merits))
 
 
-def distinct(subjects: Subjects, merit: Floats) -> Subjects:
+def _distinct(subjects: Subjects, merit: Floats) -> Subjects:
     """The best of each set of subjects that have about the same place and reach."""
     subjects = subjects.take(np.argsort(-merit, kind="stable"))
     for offset in (0.0, 0.5):
-        octave = np.floor(subjects.traits[:, 1] / np.log(2) + offset)
+        octave = np.floor(subjects.traits[:, REACH] / np.log(2) + offset)
         key = squares(subjects.place, 2**octave / 3, offset) * 64 + octave
         subjects = subjects.take(np.sort(np.unique(key, return_index=True)[1]))
     return subjects

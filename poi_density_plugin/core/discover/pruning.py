@@ -14,6 +14,11 @@ from .explanation import Explanation
 REGAINED = 3.0
 #: A subject with less than this share of its neighbour's support can go without moving it.
 SLIGHT = 0.1
+#: Two subjects are a pair if the weaker has these log odds and this share of the other's support,
+#: and they are this share of the viewing distance apart.
+PLAIN, PEER, RESOLVED = 4.0, 0.4, 0.45
+#: Something is plainly there, so a second subject is likelier than elsewhere, by these log odds.
+PAIRING = 5.0
 #: Further apart than this many viewing distances, the weaker is dropped and not blended in.
 APART = 1.5
 
@@ -27,9 +32,13 @@ def simplified(found: Explanation, job: Job) -> Explanation:
         is_slight = support < SLIGHT * support[heir]
         is_doubtful = (margin < REGAINED * shared) & (shared > 0) & ~is_cleared
         weak = np.flatnonzero(is_doubtful & ~(is_slight & (margin < 0)))
+        gap = abs(found.subjects.place - found.subjects.place[heir])
+        is_pair = (margin > PLAIN) & (support > PEER * support[heir])
+        is_pair &= gap > RESOLVED * found.grip.distance
         mergers: dict[int, Subjects] = {}
         for index in weak.tolist():
             merged, loss = _merger(found, index, heir[index], job)
+            loss += PAIRING * is_pair[index]
             if loss < found.gain[index]:
                 margin[index], mergers[index] = loss - found.cost[index], merged
         is_cleared[weak] = margin[weak] >= 0
@@ -71,7 +80,7 @@ def _merger(found: Explanation, weak: int, strong: int, job: Job) -> tuple[Subje
     pairs = np.r_[gaze.links.of_subject(weak), gaze.links.of_subject(strong)]
     photo, slot = np.unique(gaze.links.photo[pairs], return_inverse=True)
     both = [np.bincount(slot, values[pairs]) for values in (gaze.aimed, gaze.pull)]
-    rivals = Rivals(*((a - b).astype("f4") for a, b in zip(found.totals.take(photo), both)))
+    rivals = Rivals(*((a[photo] - b).astype("f4") for a, b in zip(found.totals, both)))
     links = Links.of(found.scene, np.array([len(photo)]), photo)
     before = np.dot(links.seen.weight, gain(both[0], both[1], rivals))
 

@@ -29,6 +29,8 @@ VISIT = 400.0
 AROUND = 3.0
 #: The most photos that a burst so found is worth. Two can agree by chance, or on a near subject.
 BURST_WORTH = 2.0
+#: So many like photos by different people are worth at least this times their square root.
+THRONG = 0.6
 #: A site is searched whole up to this many photos. Of a larger one, at least 1 in THINNEST is.
 SEARCHED, THINNEST = 40_000, 16
 #: How much a photo outside any crowd is wanted in the search, against one in a crowd.
@@ -155,13 +157,18 @@ class Scene:
         local = self.position - ((next(sums) + 1j * next(sums)) / np.bincount(square))[square]
         heading = np.arctan2(self.direction.real, self.direction.imag).astype(float)
         share = independence(local.real, local.imag, heading, square, self.user)
-        return (self.weight * np.minimum(share, BURST_WORTH / self._repeats())).astype("f4")
+        near, repeats = self._repeats()
+        share = np.minimum(share, BURST_WORTH / repeats)
+        # Hundreds of photos from one spot are no single burst, unless one person took them.
+        person = np.unique(scrambled(square, self.user), return_inverse=True)[1]
+        least = THRONG / np.sqrt(near) / np.bincount(person)[person]
+        return (self.weight * np.maximum(share, least)).astype("f4")
 
-    def _repeats(self) -> Floats:
-        """How many times each photo was taken, even if a crowd hides the burst.
+    def _repeats(self) -> tuple[Integers, Floats]:
+        """How many photos are from nearly each one's place in nearly its direction.
 
-        It is the number of photos from nearly its place in nearly its direction, over the number
-        that those in the same direction from a little further off would lead one to expect.
+        Also that over the number which those a little further off would lead one to expect: it
+        shows a burst even inside a crowd.
         """
         points = np.hstack(
             [
@@ -174,7 +181,7 @@ class Scene:
             cKDTree(p, balanced_tree=False).query_ball_point(p, 1, return_length=True)
             for p in (points, wider)
         )
-        return np.maximum(near / (1 + (far - near) / (AROUND**2 - 1)), 1)
+        return near, np.maximum(near / (1 + (far - near) / (AROUND**2 - 1)), 1)
 
 
 def coordinates(position: Points) -> Floats:

@@ -25,8 +25,12 @@ from .streets import stray_density
 ROUNDS, SMALL_ROUNDS, SMALL, WARM = 5, 8, 3000, 2
 #: Subjects for each photo's worth, before any has been found.
 FIRST_RATE = 0.1
+#: A subject is tried as two if it gains this many times its cost.
+WORTH_CUTTING = 3.0
 #: Metres across the squares in which stray bearings are checked for agreement.
 PATCH = 2 * SPOT
+#: Bursts, once their weights are cut, agree no more than this. More is a subject not yet found.
+MOST_ECHO = 2.5
 
 
 def search(scene: Scene, lore: Lore, job: Job) -> Explanation:
@@ -46,7 +50,7 @@ def search(scene: Scene, lore: Lore, job: Job) -> Explanation:
         if not len(subjects):
             break
         found = Explanation.fitted(scene, subjects, found.lore, 4, part)
-        if turn in (1, 3):
+        if turn % 2:
             found = Explanation.fitted(scene, _halves(found, turn), found.lore, 8, part)
         found = simplified(found, part)
         part.report(0.8)
@@ -61,23 +65,23 @@ def search(scene: Scene, lore: Lore, job: Job) -> Explanation:
 def _echo(found: Explanation, worth: Floats, patch: Integers) -> float:
     """How many times more unexplained neighbours agree than independent bearings would.
 
-    Unmarked bursts and streets make it more than 1, and all evidence is divided by it.
+    Unmarked bursts make it more than 1, and all evidence is divided by it.
     """
     stray = 1 / found.totals.aimed
     agreement = []
     for harmonic in (2, 3, 4):
         wave = worth * stray * found.scene.direction**harmonic
         agreement.append(sum((np.bincount(patch, v) ** 2).sum() for v in (wave.real, wave.imag)))
-    return max(1.0, float(np.mean(agreement) / (worth @ stray**2)))
+    return float(np.clip(np.mean(agreement) / (worth @ stray**2), 1, MOST_ECHO))
 
 
 def _newcomers(scene: Scene, totals: Rivals, lore: Lore, turn: int, job: Job) -> Subjects:
     """The proposals that pay their way, each after all better ones have taken their photos."""
-    subjects = propose(scene, totals, lore, turn, job)
+    subjects = propose(scene, totals, lore, turn, job.part(0, 0.4))
     if not len(subjects):
         return subjects
     links = Links.around(scene, subjects, lore.errors.limit)
-    rivals = Rivals(*(column.astype("f4") for column in totals)).take(links.photo)
+    rivals = totals.take(links.photo)
     gaze = climb(links, subjects, lore, rivals, 3, job)
     grip = Grip(gaze, links.seen.weight * gaze.probability(rivals))
     needed = cost(gaze, rivals, grip, lore)
@@ -97,12 +101,13 @@ def _newcomers(scene: Scene, totals: Rivals, lore: Lore, turn: int, job: Job) ->
 def _halves(found: Explanation, turn: int) -> Subjects:
     """The subjects, with those cut in two that are blurred enough to be a pair."""
     subjects = found.subjects
-    blur = np.exp(subjects.traits[:, BLUR])
-    is_cut = (blur > 0.5 * found.lore.errors.spread * found.grip.distance) & (
-        found.gain > 4 * found.cost
-    )
+    blur, compass = np.exp(subjects.traits[:, BLUR]), found.lore.errors.spread * found.grip.distance
+    # With few subjects to learn from, σθ may have taken up what is really one subject's blur.
+    is_cut = (blur > compass * found.lore.trust / 2) | (found.lore.trust < 0.5)
+    is_cut &= found.gain > WORTH_CUTTING * found.cost
     cut = subjects.take(is_cut)
-    shift = blur[is_cut] * np.exp(1j * math.pi * (np.arange(len(cut)) * GOLDEN + turn / 4))
+    angle = math.pi * (np.arange(len(cut)) + turn) * GOLDEN
+    shift = np.hypot(blur, compass / 2)[is_cut] * np.exp(1j * angle)
     traits = cut.traits - np.log([2, 1, 1.5])
     halves = Subjects(cut.place + shift, traits), Subjects(cut.place - shift, traits)
     return Subjects.join(subjects.take(~is_cut), *halves)
