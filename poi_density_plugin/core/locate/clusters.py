@@ -139,6 +139,9 @@ def _hulls(cloud: Cloud, label: Integers) -> dict[int, shapely.MultiPolygon]:
     hulls = cloud.frames_of(vertex_group).unproject_geometry(hulls)
     # A sliver of a hull can cross itself once it is in degrees.
     hulls = np.where(shapely.is_valid(hulls), hulls, shapely.convex_hull(hulls))
+    # Cameras on one parallel make a sliver in metres, but a line in degrees.
+    solid = shapely.get_dimensions(hulls) == 2
+    hulls, group = hulls[solid], group[solid]
     outlines = dict(zip(group.tolist(), shapely.multipolygons(hulls[:, None])))
     for tied in np.flatnonzero(np.bincount(group) > 1).tolist():
         union = shapely.union_all(hulls[group == tied])

@@ -177,3 +177,12 @@ def test_a_dense_crowd_does_not_need_all_its_pairs(method):
         assert tracemalloc.get_traced_memory()[1] < 150e6
     finally:
         tracemalloc.stop()
+
+
+@pytest.mark.parametrize("method", CLUSTERING)
+@pytest.mark.parametrize("latitude", [50.0, 51.0, -33.5])
+def test_cameras_on_one_parallel_are_located(method, latitude):
+    seen = Observations.of(np.array([5, 5.001, 5.002]), np.full(3, latitude), np.zeros(3))
+    (found,) = locate(seen, method).locations
+    assert found.longitude == pytest.approx(5.001)
+    assert found.footprint is None or area(found.footprint) < 1
