@@ -97,9 +97,7 @@ def spread_out(
     taken, leaders = reserved, np.zeros((0, 2))
     for index, spot in enumerate(spots):
         moves = _MOVES if may_move[index] else _MOVES[:1]
-        in_full = np.ones(len(moves), bool)
-        if may_move[index]:
-            moves, in_full = np.tile(moves, (2, 1)), np.append(in_full, ~in_full)
+        moves, in_full = np.tile(moves, (2, 1)), np.repeat([True, False], len(moves))
         own = np.where(in_full[:, None], symbols.full[index], symbols.brief[index])
         boxes = np.tile(spot + moves, 2) + own
         free = (boxes[:, :2] >= 0).all(axis=1) & (boxes[:, 2:] <= size).all(axis=1)

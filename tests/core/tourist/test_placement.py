@@ -71,3 +71,12 @@ def test_matching_photos_promote_a_sight_and_missing_ones_do_not_remove_it():
     ranked = rank_sights(landmarks, "ABC", icons)
     assert [(each.label, each.importance) for each in ranked] == [("B", 1), ("A", 0.5), ("C", 0.25)]
     assert ranked[0].size > ranked[1].size > ranked[2].size
+
+
+def test_a_sight_of_the_inset_is_marked_on_the_main_map_if_its_number_fits():
+    points, importance = np.array([(0.0, 0), (880, -890), (440, 2780)]), np.array([1, 0.9, 0.5])
+    drawn = Icon(None, "consensus", "", icon=Path("icon.png"))
+    symbols = Symbols.of([Sight(None, "", each, drawn) for each in importance], np.full(3, 20))
+    main, inset = plan_page(points, importance, symbols, MAIN, INSET)
+    assert inset.drawn.tolist() == [True, True, False]
+    assert main.drawn.all()
