@@ -121,7 +121,7 @@ def read_landmarks(call: Call, needs_azimuth: bool, job: Job) -> Landmarks:
 
 
 def _read_truth(call: Call, is_named: bool, job: Job) -> tuple[Objects, list[str | None]]:
-    from ..core.reading.columns import name_of
+    from ..core.evaluate.landmarks import subject_names
     from .layers import Layer
 
     layer = Layer(call, "TRUTH")
@@ -140,7 +140,7 @@ def _read_truth(call: Call, is_named: bool, job: Job) -> tuple[Objects, list[str
         raise InputError(message.format(", ".join(layer.fields.names())))
     job.log(tr("Reading the true subjects' names from the field {!r}.").format(field))
     rows, geometries = layer.read_geometries([field], job)
-    return geometries, [name_of(value) for value in rows.columns[field].tolist()]
+    return geometries, subject_names(rows.columns[field], rows.feature_ids)
 
 
 def write_report(call: Call, write: Callable[[Path], None]) -> None:

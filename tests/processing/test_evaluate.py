@@ -120,3 +120,22 @@ def test_tuned_settings_go_on_to_compare(inputs, tmp_path):
     assert [row["method"] for row in records(tuned["HELD_OUT"])] == ["dbscan (tuned)", "dbscan"]
     results = run("compare", METHODS=["average"], SETTINGS=best, OUTPUT=TEMPORARY, **inputs)
     assert [row["method"] for row in records(results["OUTPUT"])] == ["average", "dbscan (tuned)"]
+
+
+def test_subjects_without_a_name_stay_apart():
+    subjects = point_layer([5.0, 5.1, 6.0], [50.0] * 3, name=["Dom", None, None])
+    seen = run("simulate", INPUT=subjects, MODEL="instrument", COUNT=5, OUTPUT=TEMPORARY)["OUTPUT"]
+    pairing = {"INPUT": seen, "GROUP_FIELD": "group", "TRUTH": subjects}
+    results = run("compare", **pairing, METHODS=["lenth-mle"], REPEATS=0, ERRORS=TEMPORARY)
+    errors = {row["group"]: row["distance_m"] for row in records(results["ERRORS"])}
+    assert errors.keys() == {"Dom", "feature 2", "feature 3"}
+    assert max(errors.values()) < 50
+
+
+def test_metres_labelled_as_degrees_are_refused():
+    subjects = point_layer([400_000.0], [5_600_000.0], name=["Dom"])
+    photos = point_layer([5.0], [50.0])
+    with pytest.raises(QgsProcessingException, match="Assign the right CRS"):
+        run("simulate", INPUT=subjects, OUTPUT=TEMPORARY)
+    with pytest.raises(QgsProcessingException, match="Assign the right CRS"):
+        run("compare", INPUT=photos, TRUTH=subjects, METHODS=["average"], OUTPUT=TEMPORARY)

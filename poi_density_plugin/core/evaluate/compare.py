@@ -20,6 +20,7 @@ from ..locate.run import locate
 from ..locate.settings import DEFAULT_SETTINGS, ESTIMATE_ONLY, Settings
 from ..observations import DEFAULT_USER_CAP
 from ..reading.columns import name_of, parse_number
+from ..reading.rejections import count_of
 from .landmarks import Landmarks
 from .metrics import Truth
 from .trials import PAPER_DESIGN, Design, Trials
@@ -67,7 +68,8 @@ def compare(
     if not contenders:
         raise InputError("Choose at least one method.")
     trials = Trials.draw(landmarks, design, job.part(0, 0))
-    job.log(f"Each method gets {len(trials):,} samples of {len(landmarks):,} subjects.")
+    samples, subjects = count_of(len(trials), "sample"), count_of(len(landmarks), "subject")
+    job.log(f"Each method gets {samples} of {subjects}.")
     scores, contenders = {}, list(dict.fromkeys(contenders))
     for contender, part in zip(contenders, job.parts([1] * len(contenders))):
         scores[contender.name] = result = score(trials, contender, user_cap, part)

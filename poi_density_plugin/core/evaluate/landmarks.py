@@ -13,6 +13,8 @@ from ..arrays import Integers, Objects, expand, members
 from ..errors import InputError
 from ..job import DEFAULT_JOB, Job
 from ..observations import Observations
+from ..reading.columns import name_of
+from ..reading.rejections import count_of
 from ..reading.tags import tag_key
 from ..tags import Tags
 from .metrics import Truth
@@ -69,6 +71,12 @@ def match_groups(
     )
 
 
+def subject_names(cells: Objects, feature_ids: Integers) -> list[str | None]:
+    """Features without a name are separate subjects, not namesakes, so each is called by its id."""
+    pairs = zip(cells.tolist(), feature_ids.tolist())
+    return [name_of(cell) or f"feature {number}" for cell, number in pairs]
+
+
 def merge_namesakes(
     geometries: Objects, names: Sequence[str | None], job: Job
 ) -> tuple[list[str | None], list[shapely.Geometry]]:
@@ -115,7 +123,7 @@ def select_by_tags(
     few = list(compress(names, users < fewest_users))
     _mention(job, f"landmarks with fewer than {fewest_users} photographers", few)
     chosen = _regroup(observations, [rows[i] for i in kept], [names[i] for i in kept])
-    job.log(f"Selected {len(chosen):,} photos of {len(kept):,} landmarks by their tags.")
+    job.log(f"Selected {count_of(len(chosen), 'photo')} of {count_of(len(kept), 'landmark')}.")
     return Landmarks(chosen, truth.take(kept))
 
 

@@ -30,6 +30,11 @@ class Truth:
         if not shapely.get_num_coordinates(shapes).all():
             raise InputError("Every subject needs a geometry.")
         vertices, owner = shapely.get_coordinates(shapes, return_index=True)
+        if (abs(vertices) > (360, 90)).any():
+            raise InputError(
+                "The subjects' coordinates are not degrees, though their layer's CRS says so. "
+                "Assign the right CRS."
+            )
         longitude, latitude = mean_positions(vertices[:, 0], vertices[:, 1], owner)
         return cls(longitude, latitude, _project(shapes, longitude, latitude))
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..arrays import Floats, Integers
 from ..locate.settings import Settings
+from ..reading.rejections import count_of
 from . import tables
 from .charts import line_chart
 from .compare import Comparison
@@ -36,9 +37,10 @@ def _comparison(comparison: Comparison) -> Iterator[str]:
     reference, best = summary["method"][0], summary["mean_m"].argmin()
     yield paragraph(
         f"{summary['method'][best]} came closest, with a mean distance of "
-        f"{summary['mean_m'][best]:,.1f} m. Each method had the same {len(trials):,} samples, "
-        f"from {len(trials.landmarks.observations):,} observations of "
-        f"{len(trials.landmarks):,} subjects."
+        f"{summary['mean_m'][best]:,.1f} m. Each method had the same "
+        f"{count_of(len(trials), 'sample')}, "
+        f"from {count_of(len(trials.landmarks.observations), 'observation')} "
+        f"of {count_of(len(trials.landmarks), 'subject')}."
     )
     has_areas = trials.landmarks.truth.has_area().any()
     yield table(
@@ -132,7 +134,7 @@ def _by_subject(comparison: Comparison) -> str:
         "Photos": _cells(trials.photos[worst], ","),
         **{name: _cells(own.distance[worst], ",.1f") for name, own in comparison.scores.items()},
     }
-    title = f"Distance (m) for {len(worst):,} subjects with all their photos, the worst first"
+    title = f"Distance (m) for {count_of(len(worst), 'subject')} with all photos, the worst first"
     return folded(title, table(columns))
 
 

@@ -19,6 +19,7 @@ from ..locate.settings import Settings
 from ..locate.sightline_density import PAPER, model_for
 from ..locate.weight_map import map_group
 from ..observations import DEFAULT_USER_CAP, Observations
+from ..reading.rejections import count_of
 from ..surface.summit import Summit
 from .compare import Comparison, Contender, compare, score
 from .landmarks import Landmarks
@@ -73,7 +74,7 @@ def tune(
     # The density's search is most of the work.
     shares = [20 if method == "sightline-density" else 1 for method in methods]
     for method, part in zip(methods, job.part(0, 0.9).parts(shares)):
-        job.log(f"Tuning {method} on {len(first):,} subjects.")
+        job.log(f"Tuning {method} on {count_of(len(first), 'subject')}.")
         if method != "sightline-density":
             rankings.append(rank_clusterings(trials, method, scale, user_cap, part))
         else:

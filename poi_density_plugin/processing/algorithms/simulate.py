@@ -99,10 +99,9 @@ class Simulate(Algorithm):
         import numpy as np
         import shapely
 
-        from ...core.evaluate.landmarks import merge_namesakes
+        from ...core.evaluate.landmarks import merge_namesakes, subject_names
         from ...core.evaluate.observers import Instrument, Tourist
         from ...core.evaluate.simulate import read_counts, simulate
-        from ...core.reading.columns import name_of
         from ..layers import Layer
         from ..sinks import texts, write_layer
         from ..styles.simulated import simulated_style
@@ -119,7 +118,7 @@ class Simulate(Algorithm):
             [*filter(None, (name_field, count_field))], job.part(0, 0.05)
         )
         cells = rows.columns[name_field] if name_field else rows.feature_ids
-        labels = [name_of(cell) for cell in cells.tolist()]
+        labels = subject_names(cells, rows.feature_ids)
         names, subjects = merge_namesakes(geometries, labels, job.part(0.05, 0.05))
         counts = (
             read_counts(rows.columns[count_field], labels, names)
@@ -131,7 +130,7 @@ class Simulate(Algorithm):
         seen, relevant = simulate(
             subjects, counts, model, seed, names=names, job=job.part(0.05, 0.4)
         )
-        job.log(tr("Simulated {} observations of {} subjects.").format(len(seen), len(names)))
+        job.log(tr("Subjects: {:,}. Simulated observations: {:,}.").format(len(names), len(seen)))
         columns = {
             "group": texts(names)[seen.group],
             "user": seen.user + 1,
