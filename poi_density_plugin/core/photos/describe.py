@@ -43,7 +43,9 @@ def describe(file: BinaryIO, path: str) -> Photo:
     make, model = tags.text("Make") or "", tags.text("Model") or ""
     repeats_make = model.lower().startswith(make.lower().partition(" ")[0])
     photo.camera = (model if repeats_make else f"{make} {model}".strip()) or None
-    photo.user = _photographer(tags, {make, model, f"{make} {model}"})
+    camera_names = {make, model, f"{make} {model}"}
+    photo.author = _first_name(tags.texts(*_ARTISTS), camera_names)
+    photo.user = photo.author or _first_name(tags.texts(*_SERIALS), camera_names)
     keywords = tags.texts("subject", "Keywords")
     if make != "DJI":  # which keeps its shooting mode there
         keywords += [word for text in tags.texts("XPKeywords") for word in text.split(";")]
@@ -97,10 +99,10 @@ def _gps_time(tags: TagValues) -> datetime | None:
     return moment.replace(tzinfo=moment.tzinfo or timezone.utc) if moment else None
 
 
-def _photographer(tags: TagValues, camera_names: set[str]) -> str | None:
-    """The artist, else the serial number. A model name would make all its owners one person."""
+def _first_name(names: list[str], camera_names: set[str]) -> str | None:
+    """Never the camera's make or model, which would make all its owners one person."""
     refused = {name.lower() for name in camera_names}
-    for name in tags.texts(*_ARTISTS, *_SERIALS):
+    for name in names:
         if name.lower() not in refused and name.strip("0"):
             return name
     return None

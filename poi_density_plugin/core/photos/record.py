@@ -26,6 +26,8 @@ class Photo:
     #: The camera's clock, with its zone where that was recorded.
     taken: datetime | None = None
     user: str | None = None
+    #: The name to credit. Unlike `user`, it is never a serial number.
+    author: str | None = None
     #: Keywords joined by semicolons.
     tags: str | None = None
     #: Horizontal field of view of the upright picture in degrees, and what it was worked out from.
@@ -59,6 +61,7 @@ FIELDS: dict[str, type] = {
     "declination": float,
     "taken": datetime,
     "user": str,
+    "author": str,
     "tags": str,
     "fov": float,
     "fov_source": str,

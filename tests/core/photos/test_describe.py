@@ -265,3 +265,9 @@ def test_any_text_in_any_xmp_property_is_safe():
         packet = xmp(elements, exif__GPSLongitude="5", d__GpsLatitude="1", d__GpsLongitude="5")
         photo = read(jpeg(packet))
         assert photo.longitude == 5 and abs(photo.latitude) <= 90 and 0 < photo.fov <= 180
+
+
+def test_the_artist_is_credited_but_never_a_serial_number():
+    assert read(jpeg(Artist="Zoë", BodySerialNumber="77", **gps())).author == "Zoë"
+    unsigned = read(jpeg(BodySerialNumber="77", **gps()))
+    assert (unsigned.author, unsigned.user) == (None, "77")

@@ -27,7 +27,7 @@ _ADDRESS = re.compile(
 )
 #: The layer's fields: those of imported photos, then the attributes that `OnlinePhoto` adds.
 FIELDS: dict[str, type] = record.FIELDS | dict.fromkeys(
-    ("photo_id", "title", "page", "author", "licence", "licence_url"), str
+    ("photo_id", "title", "page", "licence", "licence_url"), str
 )
 
 
@@ -39,7 +39,6 @@ class OnlinePhoto(record.Photo):
     photo_id: str = ""
     title: str | None = None
     page: str | None = None
-    author: str | None = None
     licence: str | None = None
     licence_url: str | None = None
     #: The landmark that it was searched for, if any.
