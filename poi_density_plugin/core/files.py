@@ -30,6 +30,29 @@ def replacing(path: Path) -> Iterator[Path]:
         raise OutputError(f"Could not write {path}: {error.strerror or error}") from error
 
 
+def make_folder(folder: str | Path) -> Path:
+    """`folder` as an absolute path, created if it is missing."""
+    try:
+        Path(folder).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise OutputError(f"The folder {folder} cannot be created: {error.strerror}.") from error
+    return Path(folder).absolute()
+
+
+def require_writable(path: Path) -> None:
+    """Fail now if `path` is locked or cannot be made. An existing file is left as it is."""
+    make_folder(path.parent)
+    try:
+        try:
+            path.touch(exist_ok=False)
+        except FileExistsError:
+            path.open("r+b").close()
+        else:
+            path.unlink()
+    except OSError as error:
+        raise OutputError(f"Could not write {path}: {error.strerror}") from error
+
+
 def file_stems(names: Iterable[str | None]) -> list[str]:
     """A distinct file name for each of users' names, safe on any system.
 

@@ -10,6 +10,7 @@ import numpy as np
 import shapely
 from qgis.core import (
     QgsMarkerSymbol,
+    QgsProcessingUtils,
     QgsProperty,
     QgsRasterMarkerSymbolLayer,
     QgsSingleSymbolRenderer,
@@ -26,7 +27,7 @@ from ..core.reading.columns import example, name_of, parse_number, read_numbers
 from ..core.tourist.icons.run import Icon
 from .call import Call
 from .compat import is_null
-from .destinations import file_of, input_layer
+from .destinations import file_of, input_layer, output_file
 from .layers import Layer, Rows
 from .resources import tr
 from .sinks import copy_rows, texts, write_layer
@@ -69,11 +70,11 @@ def read_photo_table(call: Call, job: Job) -> PhotoTable:
         f"{author} ({licence})" if author and licence else author or licence
         for author, licence in zip(authors or blank, licences or blank)
     ]
-    paths = photo_paths(call, paths or blank)
+    paths = _photo_paths(call, paths or blank)
     return PhotoTable(rows, shapes, paths, groups, users, importances, credits)
 
 
-def photo_paths(call: Call, values: Sequence[str | None]) -> list[str | None]:
+def _photo_paths(call: Call, values: Sequence[str | None]) -> list[str | None]:
     """Paths that can be opened: ``file:`` addresses decoded, relative ones from INPUT's folder."""
     layer = input_layer(call, "INPUT")
     place = None if layer is None else file_of(layer)
@@ -85,6 +86,15 @@ def photo_paths(call: Call, values: Sequence[str | None]) -> list[str | None]:
         return str(folder / value) if value and "://" not in value else value
 
     return [resolve(value) for value in values]
+
+
+def icon_folder(call: Call) -> str:
+    """A saved layer must not depend on a temporary folder, so its icons go beside it."""
+    if output_file(call, "FOLDER"):
+        return call.value("FileOutput", "FOLDER")
+    if layer := output_file(call, "OUTPUT"):
+        return str(layer[0].with_name(f"{layer[0].stem}-icons"))
+    return QgsProcessingUtils.generateTempFilename("icons")
 
 
 def read_group_views(call: Call) -> dict[str, int]:

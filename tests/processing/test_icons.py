@@ -93,3 +93,11 @@ def test_bad_input_is_named(tmp_path, values, settings, message):
     photos = point_layer([13.0] * len(values), [51.0] * len(values), path=values)
     with pytest.raises(QgsProcessingException, match=message):
         run("icons", INPUT=photos, PATH_FIELD="path", FOLDER=str(tmp_path), **settings)
+
+
+@pytest.mark.parametrize("folder", [TEMPORARY, None])
+def test_a_saved_layer_does_not_depend_on_a_temporary_folder(paths, tmp_path, folder):
+    photos, output = point_layer([13.0], [51.0], path=paths[:1]), str(tmp_path / "made.gpkg")
+    results = run("icons", INPUT=photos, PATH_FIELD="path", FOLDER=folder, OUTPUT=output)
+    (row,) = records(output)
+    assert Path(row["icon"]).parent == Path(results["FOLDER"]) == tmp_path / "made-icons"

@@ -1,5 +1,7 @@
 """The bundled model from an area to a tourist map, against the simulated services."""
 
+from pathlib import Path
+
 import pytest
 from qgis.PyQt.QtGui import QImage
 
@@ -19,7 +21,6 @@ def test_from_an_area_to_a_tourist_map(services, tmp_path):
     outputs = {
         "download:Photos": "photos.gpkg",
         "download:Images": "images",
-        "map:Icons": "icons",
         "map:Landmarks": "landmarks.gpkg",
         "map:Map": "map.png",
     }
@@ -28,5 +29,6 @@ def test_from_an_area_to_a_tourist_map(services, tmp_path):
     landmarks = records(paths["map:Landmarks"])
     assert_on_subjects(landmarks, 60)
     assert all(QImage(row["icon"]).hasAlphaChannel() for row in landmarks)
+    assert {Path(row["icon"]).parent for row in landmarks} == {tmp_path / "landmarks-icons"}
     assert not QImage(str(paths["map:Map"])).isNull()
     assert len(list(paths["download:Images"].iterdir())) == 12

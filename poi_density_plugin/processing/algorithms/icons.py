@@ -1,7 +1,6 @@
 from __future__ import annotations
 
-from qgis.core import QgsProcessingParameterFolderDestination, QgsProcessingParameterMatrix
-
+from .. import icon_parameters as icon
 from .. import observation_parameters as observed
 from .. import parameters as p
 from ..algorithm import Algorithm
@@ -28,10 +27,6 @@ class Icons(Algorithm):
         )
 
     def declare(self) -> list[p.Parameter]:
-        views = QgsProcessingParameterMatrix(
-            "GROUP_VIEWS", tr("Views of single groups"), 1, False, [tr("Group"), tr("View")]
-        )
-        views.setFlags(views.flags() | p.Parameter.Flag.FlagOptional)
         return [
             p.source("INPUT", tr("Photos"), tr("A row for each photo. A table will do."), p.TABLE),
             p.field(
@@ -55,22 +50,12 @@ class Icons(Algorithm):
                 integer=True,
             ),
             *p.advanced(
-                p.with_help(views, tr("Exceptions to the view above: a group, then its view.")),
-                p.field("AUTHOR_FIELD", tr("Author"), tr("If unset, a field named author.")),
-                p.field("LICENCE_FIELD", tr("Licence"), tr("If unset, a field named licence.")),
+                *icon.photo_choices(max_photos=300),
                 p.number(
                     "SIZE",
                     tr("Icon size (pixels)"),
                     tr("The side of each square PNG, from 16 to 1024."),
                     256,
-                    integer=True,
-                ),
-                p.number(
-                    "MAX_PHOTOS",
-                    tr("Most photos compared in a group"),
-                    tr("A larger group is sampled, taking from each photographer in turn."),
-                    300,
-                    minimum=1,
                     integer=True,
                 ),
                 p.flag(
@@ -79,10 +64,7 @@ class Icons(Algorithm):
                     tr("A folder beside each icon gets every step, and the views to choose from."),
                 ),
             ),
-            p.with_help(
-                QgsProcessingParameterFolderDestination("FOLDER", tr("Icon folder")),
-                tr("It is created if it is missing. No file in it is replaced."),
-            ),
+            icon.folder(),
             p.sink(
                 "OUTPUT",
                 tr("Icons"),
@@ -100,7 +82,7 @@ class Icons(Algorithm):
 
     def execute(self, call: Call) -> None:
         from ...core.tourist.icons.run import Options, make_icons, require_any
-        from ..icon_layers import read_group_views, read_photo_table, write_icons
+        from ..icon_layers import icon_folder, read_group_views, read_photo_table, write_icons
 
         options = Options(
             size=call.integer("SIZE"),
@@ -110,7 +92,7 @@ class Icons(Algorithm):
             max_photos=call.integer("MAX_PHOTOS"),
         )
         photos = read_photo_table(call, call.job.part(0, 0.01))
-        folder = call.value("FileOutput", "FOLDER")
+        folder = icon_folder(call)
         icons = make_icons(
             photos.paths,
             photos.groups,

@@ -13,18 +13,16 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QCoreApplication, QThread
 
 from ...core.errors import PoiDensityError
+from .. import icon_parameters as icon
 from .. import observation_parameters as observed
 from .. import parameters as p
 from ..algorithm import Algorithm
 from ..call import Call
 from ..resources import tr
 from ..tourist import parameters as tagged
-from .icons import Icons
 
 #: Far more than any map can show. Keeping them apart takes time by their square.
 LANDMARK_LIMIT = 2_000
-#: Offered here just as where icons are made alone.
-ICON_PARAMETERS = ("GROUP_VIEWS", "AUTHOR_FIELD", "LICENCE_FIELD", "MAX_PHOTOS")
 #: Enough to find the usual view, and few enough to draw dozens of icons in minutes.
 PHOTOS_PER_ICON = 60
 
@@ -52,8 +50,6 @@ class TouristMap(Algorithm):
         base = QgsProcessingParameterMultipleLayers(
             "BASE_LAYERS", tr("Base map"), QgsProcessing.SourceType.TypeMapLayer, optional=True
         )
-        icon = {parameter.name(): parameter for parameter in Icons().declare()}
-        icon["MAX_PHOTOS"].setDefaultValue(PHOTOS_PER_ICON)
         return [
             *tagged.photos(),
             p.field("PATH_FIELD", tr("Photo file"), tr("The photos to draw the icons from.")),
@@ -73,16 +69,10 @@ class TouristMap(Algorithm):
                     maximum=LANDMARK_LIMIT,
                     integer=True,
                 ),
-                *(icon[name] for name in ICON_PARAMETERS),
+                *icon.photo_choices(PHOTOS_PER_ICON),
             ),
             *tagged.advanced(),
-            p.folder_output(
-                "FOLDER",
-                tr("Icon folder"),
-                tr(
-                    "Unless one is named, the icons go beside the landmarks' file, if there is one."
-                ),
-            ),
+            icon.folder(),
             p.sink("OUTPUT", tr("Landmarks"), tr("Icons and names, for any base map."), p.POINTS),
             p.file_output(
                 "MAP",

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import numpy as np
-from qgis.core import QgsProcessingUtils
 
 from ...core.errors import MissingPackageError
 from ...core.job import Job
@@ -14,8 +13,7 @@ from ...core.tourist.landmarks import Landmark, as_groups
 from ...core.tourist.placement import Symbols, reveal_scales
 from ...core.tourist.sights import Sight, icon_photos, positions
 from ..call import Call
-from ..destinations import output_file
-from ..icon_layers import read_group_views, read_photo_table
+from ..icon_layers import icon_folder, read_group_views, read_photo_table
 from ..observations import Input
 from ..resources import tr
 from ..sinks import texts
@@ -43,7 +41,7 @@ def draw_icons(
     options = Options(
         size=ICON_PIXELS, group_views=read_group_views(call), max_photos=call.integer("MAX_PHOTOS")
     )
-    folder = _icon_folder(call)
+    folder = icon_folder(call)
     try:
         icons = make_icons(
             [table.paths[row] for row in rows],
@@ -64,15 +62,6 @@ def draw_icons(
         )
         job.warn(message.format(plain, len(landmarks)))
     return {icon.group: icon for icon in icons}
-
-
-def _icon_folder(call: Call) -> str:
-    """A saved layer must not depend on a temporary folder, so its icons go beside it."""
-    if output_file(call, "FOLDER"):
-        return call.value("FileOutput", "FOLDER")
-    if layer := output_file(call, "OUTPUT"):
-        return str(layer[0].with_name(f"{layer[0].stem}-icons"))
-    return QgsProcessingUtils.generateTempFilename("icons")
 
 
 def symbols_of(sights: Sequence[Sight]) -> Symbols:

@@ -8,12 +8,13 @@ from itertools import islice
 from pathlib import Path
 from typing import Callable
 
+from ...files import make_folder
 from ...job import Job
 from ...reading.rejections import count_of
 from ..directions import to_true_north
 from .boxes import Box
 from .client import ServiceError
-from .images import fetch_images, find_images, prepare_folder
+from .images import fetch_images, find_images
 from .landmarks import Landmark, photos_of
 from .source import OnlinePhoto, Search, Source
 
@@ -101,7 +102,7 @@ def _run(
     folder: Path | None,
     job: Job,
 ) -> Download:
-    folder = folder and prepare_folder(folder)
+    folder = folder and make_folder(folder)
     has_directions = search.directions or not source.directions_on_request
     asks_each = search.directions and source.directions_on_request
     search = replace(search, images=folder is not None, directions=asks_each)

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from http import HTTPStatus
 from pathlib import Path
 
-from ...errors import OutputError
 from ...files import replacing
 from ...job import Job
 from ...reading.rejections import count_of
@@ -19,15 +18,6 @@ from .source import OnlinePhoto, Source
 SIGNATURES = {".jpg": rb"\xff\xd8\xff", ".png": rb"\x89PNG\r\n\x1a\n", ".webp": rb"RIFF....WEBP"}
 #: A host that fails or forbids this many images in a row is down, or has shut us out.
 MAX_STREAK = 3
-
-
-def prepare_folder(folder: Path) -> Path:
-    """The folder's absolute path, once it exists."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise OutputError(f"The folder {folder} cannot be made: {error.strerror}.") from error
-    return folder.absolute()
 
 
 def find_images(photos: Sequence[OnlinePhoto], folder: Path) -> list[OnlinePhoto]:

@@ -4,24 +4,16 @@ from __future__ import annotations
 
 import hashlib
 import itertools
+import os
 import re
 import unicodedata
 from pathlib import Path
 
-from ...errors import OutputError
+from ...files import replacing
 from .imaging import Image, opencv
 
 #: Characters of the group's name kept in a file name, which leaves room in Windows's 260.
 MAX_NAME = 40
-
-
-def prepare_folder(folder: str | Path) -> Path:
-    """`folder` as an absolute path, created if it is missing."""
-    try:
-        Path(folder).mkdir(parents=True, exist_ok=True)
-    except (OSError, ValueError) as error:
-        raise OutputError(f"The folder {folder} cannot be created: {error}") from error
-    return Path(folder).absolute()
 
 
 def file_stem(group: str | None, icon: Image) -> str:
@@ -38,15 +30,14 @@ def write_png(folder: Path, stem: str, image: Image) -> Path:
     """Write `image` without replacing anything. A file that already holds it is reused."""
     content = opencv().imencode(".png", image)[1].tobytes()
     paths = (folder / f"{stem}{f'-{n}' if n > 1 else ''}.png" for n in itertools.count(1))
-    try:
-        while True:
-            path = next(paths)
-            try:
-                with path.open("xb") as file:
-                    file.write(content)
-            except FileExistsError:
-                if not path.is_file() or path.read_bytes() != content:
-                    continue
-            return path
-    except OSError as error:
-        raise OutputError(f"An icon cannot be written in {folder}: {error.strerror}.") from error
+    path = next(path for path in paths if _is_free_for(path, content))
+    if not os.path.lexists(path):
+        with replacing(path) as draft:
+            draft.write_bytes(content)
+    return path
+
+
+def _is_free_for(path: Path, content: bytes) -> bool:
+    if not os.path.lexists(path):
+        return True
+    return path.is_file() and os.access(path, os.R_OK) and path.read_bytes() == content

@@ -12,10 +12,11 @@ from pathlib import Path
 import numpy as np
 
 from ...errors import InputError, LimitError
+from ...files import make_folder
 from ...job import DEFAULT_JOB, Job
 from .drawing import draw_single, draw_view
 from .features import MATCH_SIDE, Features, features_or_reason
-from .files import file_stem, prepare_folder, write_png
+from .files import file_stem, write_png
 from .imaging import opencv
 from .loading import load
 from .views import ImageGraph, View, attenuation
@@ -127,7 +128,7 @@ def make_icons(
         raise InputError(f"A view was chosen for “{unknown[0]}”, but no group has that name.")
     ranking = {name: _ranking(importances, rows) for name, rows in rows_of.items()}
     table = _Table([str(path or "") for path in paths], users, credits)
-    target = prepare_folder(folder)
+    target = make_folder(folder)
 
     icons = []
     work = np.cumsum([0, *(_work(rows, options) for rows in rows_of.values())])
@@ -212,7 +213,7 @@ def _make_icon(
 
     stem = file_stem(name, drawing.icon)
     if options.keep_steps:
-        steps = prepare_folder(folder / f"{stem}-steps")
+        steps = folder / f"{stem}-steps"
         for step, image in drawing.steps().items():
             write_png(steps, step, image)
         for rank, each in enumerate(views, 1):
