@@ -18,7 +18,7 @@ from .standpoints import Prior, Standing
 from .views import GOLDEN, Views
 
 #: The most groups and views that are learned from, and the views taken from each group.
-GROUPS, VIEWS, VIEWS_PER_GROUP = 250, 2500, 64
+GROUPS, VIEWS, VIEWS_PER_GROUP = 600, 2500, 64
 ROUNDS = 3
 #: Regimes with less than this share of the layer are not weighed again.
 NEGLIGIBLE = 2e-4

@@ -15,6 +15,8 @@ REACH, MAX_REACH = 60.0, 8e6
 EVEN = 0.5
 #: The share of a mesh's lines that are spread over the whole reach, whatever the probability.
 LOOKOUT = 0.25
+#: The other lines follow this power of the probability, which leaves enough for its flanks.
+CROWDING = 0.25
 #: The logarithm of the least mass kept, against the greatest: single precision's limit.
 FAINTEST = -70
 
@@ -80,7 +82,7 @@ class Mesh:
             spilled[..., :-1],
             0.05 * np.minimum(density[..., 1:], margins[..., 1:] / steps[..., :-1]),
         )
-        need = spilled**0.4 * steps
+        need = spilled**CROWDING * steps
         need *= (1 - LOOKOUT) / need.sum(axis=2, keepdims=True)
         need += LOOKOUT * steps / steps.sum(axis=2, keepdims=True)
         return Mesh(middle + width * np.sinh(_invert(need, warped, np.linspace(0, 1, cells + 1))))

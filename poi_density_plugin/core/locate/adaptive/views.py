@@ -26,7 +26,7 @@ BATCH_VIEWS, PADDING = 512, 1.25
 #: The least spread of the logarithm of stray rows' ranges.
 LEAST_RANGE_SPREAD = 0.5
 #: Errors are never quite independent, so even the best observation counts for a little less than 1.
-CAUTION = 0.94
+CAUTION = 0.97
 GOLDEN = (math.sqrt(5) - 1) / 2
 
 
