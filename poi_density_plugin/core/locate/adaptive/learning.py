@@ -17,8 +17,10 @@ from .regimes import PRIOR_GROUPS, SCOUTS, Table, pick, pool, representatives
 from .standpoints import Prior, Standing
 from .views import GOLDEN, Views
 
-#: The most groups and views that are learned from, and the views taken from each group.
-GROUPS, VIEWS, VIEWS_PER_GROUP = 600, 2500, 64
+#: The most groups and views that are learned from.
+GROUPS, VIEWS = 600, 2500
+#: Views taken from a large group: the first figure if groups are many, up to the second if few.
+FEWEST_TAKEN, MOST_TAKEN = 64, 192
 ROUNDS = 3
 #: Regimes with less than this share of the layer are not weighed again.
 NEGLIGIBLE = 2e-4
@@ -74,21 +76,24 @@ def learn(batches: Sequence[Views], table: Table, limit: float | None, job: Job)
 def _sample(batches: Sequence[Views]) -> list[Views]:
     """Groups spread evenly through the layer, as many as the limits allow."""
     groups = sum(map(len, batches))
-    views = sum(len(batch) * min(batch.x.shape[1], VIEWS_PER_GROUP) for batch in batches)
+    batches = [
+        batch.sample(min(max(VIEWS // groups, FEWEST_TAKEN), MOST_TAKEN)) for batch in batches
+    ]
+    views = sum(batch.x.size for batch in batches)
     share = min(GROUPS / groups, VIEWS / views)
     chosen = [batch.take(np.flatnonzero(batch.group * GOLDEN % 1 < share)) for batch in batches]
     return [batch for batch in chosen if len(batch)]
 
 
 def _scout(search: Search) -> tuple[Mesh, Floats]:
-    return search.scout(SCOUTS, VIEWS_PER_GROUP)
+    return search.scout(SCOUTS, MOST_TAKEN)
 
 
 def _weigh(regimes: Regime, work: tuple[Search, tuple[Mesh, Floats]]) -> Floats:
     search, (mesh, mass) = work
-    return search.believe(mesh.focused(mass, WEIGHING), regimes, VIEWS_PER_GROUP).log_evidence
+    return search.believe(mesh.focused(mass, WEIGHING), regimes, MOST_TAKEN).log_evidence
 
 
 def _close_in(work: tuple[tuple[Search, tuple[Mesh, Floats]], Regime]) -> Belief:
     (search, (mesh, mass)), regimes = work
-    return search.believe(mesh.focused(mass, CLOSING), regimes, VIEWS_PER_GROUP)
+    return search.believe(mesh.focused(mass, CLOSING), regimes, MOST_TAKEN)

@@ -22,7 +22,9 @@ CAMERAS, HALF_STRENGTH = 48, 3.0
 NEAREST = 0.15
 #: The coefficients before learning, and how far learning may be expected to move them.
 USUAL = np.array([-5.0, -2.5, 0.0, 0.0, -0.5])
-LEEWAY = np.array([4.0, 4.0, 2.0, 3.0, 4.0])
+LEEWAY = np.array([3.0, 3.0, 1.5, 2.5, 3.0])
+#: The vague component falls off with this power of the distance. At 2 a subject would be as
+#: likely in every doubling of it, and chance crossings far away would win too often.
 FADE = 2.6
 #: The vague component's share before learning, and the number of groups that this is worth.
 VAGUE, VAGUE_GROUPS = 0.04, 20.0
