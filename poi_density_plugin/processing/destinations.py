@@ -74,19 +74,24 @@ def check_destinations(call: Call) -> None:
             taken[name] = place
 
 
+def _exists(path: Path) -> bool:
+    """`Path.exists` raises for a name that is too long, or in a folder that is closed to us."""
+    return os.path.exists(path)  # noqa: PTH110
+
+
 def _overlap(first: Place, second: Place) -> bool:
     (path, table), (other_path, other_table) = first, second
-    if path.exists() and other_path.exists():
+    if _exists(path) and _exists(other_path):
         is_same = path.samefile(other_path)
     else:
         is_same = path.resolve() == other_path.resolve()
     # A GeoPackage's only table is opened without a name, and is usually named after the file.
-    other_table = other_table or (other_path.stem if other_path.exists() else "")
+    other_table = other_table or (other_path.stem if _exists(other_path) else "")
     return is_same and (not table or not other_table or table.lower() == other_table.lower())
 
 
 def _check_writable(path: Path, is_folder: bool) -> None:
-    existing = next(part for part in (path, *path.absolute().parents) if os.path.exists(part))  # noqa: PTH110
+    existing = next(part for part in (path, *path.absolute().parents) if _exists(part))
     if existing.is_dir() != (is_folder or existing != path):
         problem = tr("{} is a folder") if existing.is_dir() else tr("{} is not a folder")
     elif not os.access(existing, os.W_OK):

@@ -1,5 +1,6 @@
 import html
 import re
+import subprocess
 import sys
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QImage
 
 from poi_density_plugin.core.geodesy import Frame
+from poi_density_plugin.processing.tourist.page_items import Sheet
 from scripts.headless import render
 from tests.cities import city
 from tests.photo_files import gps, jpeg, xmp
@@ -173,7 +175,8 @@ def test_the_model_makes_a_map_of_a_folder(album, tmp_path, background):
     for number, (longitude, latitude, tags, _, path) in enumerate(album[:3] + album[5:8]):
         items = "".join(f"<rdf:li>{tag}</rdf:li>" for tag in tags.split(";"))
         keywords = xmp(f"<dc:subject><rdf:Bag>{items}</rdf:Bag></dc:subject>")
-        data = jpeg(keywords, picture=Path(path).read_bytes()[2:], **gps(longitude, latitude))
+        picture = Path(path).read_bytes()[2:]
+        data = jpeg(keywords, picture=picture, Artist="Zoë Ash", **gps(longitude, latitude))
         (folder / f"{number}.jpg").write_bytes(data)
     output, page = str(tmp_path / "sights.gpkg"), str(tmp_path / "map.svg")
     given = {"FOLDER": str(folder), "map:Landmarks": output, "map:Map": page}
@@ -181,3 +184,35 @@ def test_the_model_makes_a_map_of_a_folder(album, tmp_path, background):
     assert results["map:Map"] == page
     assert {row["name"] for row in records(output) if row["icon"]} == {"Old Hall", "Spire"}
     assert "Antwerp" in words(page)
+    assert "Spire: Zoë Ash" in words(page)
+
+
+@pytest.mark.parametrize("suffix", [".pdf", ".svg", ".png"])
+def test_a_page_cut_short_fails_and_spares_the_older_one(town, tmp_path, monkeypatch, suffix):
+    export = Sheet._export
+
+    def onto_a_full_disk(sheet, page):
+        succeeded = export(sheet, page)
+        page.write_bytes(page.read_bytes()[:4096])
+        return succeeded
+
+    monkeypatch.setattr(Sheet, "_export", onto_a_full_disk)
+    page, log = tmp_path / f"map{suffix}", Log()
+    page.write_text("older")
+    given = {"INPUT": town, **FIELDS, "MAX_LANDMARKS": 1, "MAP": str(page)}
+    with pytest.raises(QgsProcessingException, match="Is the disk full"):
+        run("touristmap", **given)
+    assert "MAP" not in run_in_background("touristmap", log, **given)[1]
+    assert "Is the disk full" in log.text
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["older"]
+
+
+def test_an_unwritable_page_fails_before_any_work(town, tmp_path):
+    page, log = tmp_path / f"{'long' * 80}.pdf", Log()
+    assert not run_in_background("touristmap", log, INPUT=town, **FIELDS, MAP=str(page))[0]
+    assert "Could not write" in log.text and "Landmarks found" not in log.text
+    source = save(town, tmp_path / "photos.gpkg")
+    given = [f"INPUT={source}", "TAGS_FIELD=tags", f"MAP={page}"]
+    command = ["qgis_process", "run", "poidensity:touristmap", "--", *given]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode and "Could not write" in done.stderr

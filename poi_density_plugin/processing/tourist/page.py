@@ -11,6 +11,7 @@ from qgis.core import QgsCoordinateReferenceSystem, QgsMapLayer
 
 from ...core.arrays import Floats
 from ...core.errors import InputError
+from ...core.files import require_writable
 from ...core.geodesy import Frame
 from ...core.observations import Observations
 from ...core.tourist.backdrop import backdrop
@@ -22,7 +23,7 @@ from ..resources import tr
 from ..styles.landmarks import RED, text_width
 from ..styles.symbols import BLUE, INK
 from .page_credits import CREDIT_POINTS, credit_lines, wrap, write_credits
-from .page_items import Sheet
+from .page_items import ENDINGS, Sheet
 from .page_layers import backdrop_layers, outline_layer, sight_layers
 from .parameters import PAPERS
 from .sight_layer import symbols_of
@@ -42,8 +43,9 @@ FURTHEST_SIGHT = 2_000_000
 
 def page_path(call: Call) -> Path:
     path = Path(call.value("FileOutput", "MAP"))
-    if path.suffix.lower() not in (".pdf", ".svg", ".png"):
+    if path.suffix.lower() not in ENDINGS:
         raise InputError(tr("MAP must end in .pdf, .svg or .png, but it is {}.").format(path.name))
+    require_writable(path)  # QGIS counts a background task as done even if its page then fails
     return path
 
 

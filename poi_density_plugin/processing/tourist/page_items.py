@@ -37,6 +37,8 @@ PAPER = "#f7f1e3"
 DOTS_PER_INCH = 300
 #: The widest that a scale bar may be, which leaves room for its numbers.
 LONGEST_BAR = SCALE_BAR[0] - 14
+#: How a whole file of each format ends.
+ENDINGS = {".pdf": b"%%EOF", ".svg": b"</svg>", ".png": b"IEND\xaeB`\x82"}
 #: A character without width. It stops a label from reading users' text as an expression.
 _JOINER = "\u2060"
 
@@ -119,8 +121,9 @@ class Sheet:
         """As PDF, SVG or PNG, by the extension. A failure leaves an older file in place."""
         with tempfile.TemporaryDirectory() as folder, replacing(path) as draft:
             page = Path(folder, f"page{path.suffix.lower()}")
-            if not self._export(page):
-                raise OutputError(tr("QGIS could not draw the page for {}.").format(path))
+            if not (self._export(page) and _is_whole(page)):
+                message = tr("Could not write {}: the page is incomplete. Is the disk full?")
+                raise OutputError(message.format(path))
             shutil.copyfile(page, draft)
 
     def _export(self, page: Path) -> bool:
@@ -134,3 +137,8 @@ class Sheet:
         settings.dpi, settings.exportMetadata = DOTS_PER_INCH, False
         keep_text_as_text(settings)
         return export(str(page), settings) == QgsLayoutExporter.ExportResult.Success
+
+
+def _is_whole(page: Path) -> bool:
+    """QGIS reports success for a PDF or SVG that a full disk cut short."""
+    return page.read_bytes().rstrip().endswith(ENDINGS[page.suffix])
