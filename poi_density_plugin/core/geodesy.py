@@ -35,6 +35,11 @@ def unit_vectors(longitude: Floats, latitude: Floats) -> Floats:
     return np.stack([ring * np.cos(lam), ring * np.sin(lam), np.sin(phi)], axis=-1)
 
 
+def position_of(x: Any, y: Any, z: Any) -> tuple[Any, Any]:
+    """Longitude and latitude in degrees: the inverse of `unit_vectors`, for any length."""
+    return np.degrees(np.arctan2(y, x)), np.degrees(np.arctan2(z, np.hypot(x, y)))
+
+
 def mean_position(
     longitude: Floats, latitude: Floats, weight: Floats | None = None
 ) -> tuple[float, float]:
@@ -47,8 +52,8 @@ def mean_positions(
     longitude: Floats, latitude: Floats, group: Integers, weight: Floats | float = 1.0
 ) -> tuple[Floats, Floats]:
     """`mean_position` for each of the codes in `group`, from 0 up."""
-    x, y, z = (np.bincount(group, axis * weight) for axis in unit_vectors(longitude, latitude).T)
-    return np.degrees(np.arctan2(y, x)), np.degrees(np.arctan2(z, np.hypot(x, y)))
+    vectors = unit_vectors(longitude, latitude)
+    return position_of(*(np.bincount(group, axis * weight) for axis in vectors.T))
 
 
 def area(geometry: shapely.Geometry) -> float:

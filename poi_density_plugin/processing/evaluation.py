@@ -103,7 +103,7 @@ def read_design(call: Call) -> Design:
     return Design(sizes, call.integer("REPEATS"), call.integer("SEED"))
 
 
-def read_landmarks(call: Call, needs_azimuth: bool, job: Job) -> Landmarks:
+def pair_with_truth(call: Call, needs_azimuth: bool, job: Job) -> Landmarks:
     """Read INPUT and TRUTH, pair them, and write REJECTED."""
     from ..core.evaluate.landmarks import match_groups, select_by_tags
     from .observations import read_observations

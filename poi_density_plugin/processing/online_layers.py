@@ -11,7 +11,7 @@ from ..core.errors import InputError
 from ..core.geodesy import wrap_degrees
 from ..core.job import Job
 from ..core.photos.online.boxes import Box, boxes_of
-from ..core.photos.online.landmarks import Landmark
+from ..core.photos.online.landmarks import TagCluster
 from ..core.photos.online.source import FIELDS, OnlinePhoto
 from ..core.reading.columns import name_of, read_numbers
 from .call import Call
@@ -47,7 +47,7 @@ def read_area(call: Call) -> tuple[Box, ...]:
     return boxes_of(*bounds.tolist())
 
 
-def read_landmarks(call: Call, job: Job) -> list[Landmark]:
+def read_tag_clusters(call: Call, job: Job) -> list[TagCluster]:
     layer = Layer(call, "LANDMARKS")
     spelled = {name: layer.field_named(name, name[:10]) for name in LANDMARK_FIELDS}  # Shapefiles
     if missing := [name for name, found in spelled.items() if not found]:
@@ -62,7 +62,7 @@ def read_landmarks(call: Call, job: Job) -> list[Landmark]:
     if len(placed) < len(x):
         job.warn(tr("{} landmarks have no position and are left out.").format(len(x) - len(placed)))
     return [
-        Landmark(
+        TagCluster(
             name_of(groups[row]),
             float(wrap_degrees(longitude[row])),
             float(latitude[row]),

@@ -213,4 +213,3 @@ def _varied(share: float, rng: Generator) -> float:
 
 
 TOURIST = Tourist()
-INSTRUMENT = Instrument()

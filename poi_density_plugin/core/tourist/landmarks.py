@@ -13,7 +13,7 @@ from scipy import sparse
 
 from ..arrays import Floats, Integers
 from ..errors import InputError
-from ..geodesy import EARTH_RADIUS, unit_vectors
+from ..geodesy import EARTH_RADIUS, position_of, unit_vectors
 from ..job import DEFAULT_JOB, Job
 from ..locate.run import locate
 from ..locate.settings import ESTIMATE_ONLY
@@ -69,15 +69,15 @@ def find_landmarks(
     for rank, place in enumerate(places, 1):
         name = place.tags[0] if place.tags else f"Place {_letters(rank)}"
         seen[name] += 1
-        x, y, z = place.centre
+        longitude, latitude = position_of(*place.centre)
         photos = order[place.rows]
         landmarks.append(
             Landmark(
                 group=name if seen[name] == 1 else f"{name} #{seen[name]}",
                 name=name,
                 importance=place.votes / places[0].votes,
-                longitude=float(np.degrees(np.arctan2(y, x))),
-                latitude=float(np.degrees(np.arctan2(z, np.hypot(x, y)))),
+                longitude=float(longitude),
+                latitude=float(latitude),
                 radius=place.radius,
                 tags=place.tags,
                 region_tags=place.region_tags,

@@ -70,7 +70,7 @@ class Compare(Algorithm):
         job, design = call.job, evaluation.read_design(call)
         contenders = [*map(Contender, call.value("EnumStrings", "METHODS")), *_tuned(call)]
         needs_azimuth = any(method_named(each.method).needs_azimuth for each in contenders)
-        landmarks = evaluation.read_landmarks(call, needs_azimuth, job.part(0, 0.05))
+        landmarks = evaluation.pair_with_truth(call, needs_azimuth, job.part(0, 0.05))
         cap = call.integer("USER_CAP")
         result = compare(landmarks, contenders, design, user_cap=cap, job=job.part(0.05, 0.98))
 

@@ -133,7 +133,7 @@ class DownloadPhotos(Algorithm):
     def execute(self, call: Call) -> None:
         from ...core.photos.online.download import download_area, download_landmarks
         from ..network import Network, stored_key, user_agent
-        from ..online_layers import read_area, read_landmarks, write_online_photos
+        from ..online_layers import read_area, read_tag_clusters, write_online_photos
 
         if call.is_set("EXTENT") == call.is_set("LANDMARKS"):
             raise InputError(tr("Give either an area (EXTENT) or landmarks (LANDMARKS)."))
@@ -150,7 +150,8 @@ class DownloadPhotos(Algorithm):
             if call.is_set("EXTENT"):
                 download = download_area(source, read_area(call), search, folder, job)
             else:
-                landmarks, each = read_landmarks(call, job.part(0, 0)), call.integer("PER_LANDMARK")
+                landmarks = read_tag_clusters(call, job.part(0, 0))
+                each = call.integer("PER_LANDMARK")
                 download = download_landmarks(source, landmarks, each, search, folder, job)
 
         write_online_photos(call, download.photos, call.job.part(0.97, 1))

@@ -88,7 +88,7 @@ class Tune(Algorithm):
             call.value("EnumStrings", "METHODS"),
         )
         needs_azimuth = any(method_named(method).needs_azimuth for method in methods)
-        landmarks = evaluation.read_landmarks(call, needs_azimuth, job.part(0, 0.02))
+        landmarks = evaluation.pair_with_truth(call, needs_azimuth, job.part(0, 0.02))
         result = tune(
             landmarks,
             methods,

@@ -15,7 +15,7 @@ from ..directions import to_true_north
 from .boxes import Box
 from .client import ServiceError
 from .images import fetch_images, find_images
-from .landmarks import Landmark, photos_of
+from .landmarks import TagCluster, photos_of
 from .source import OnlinePhoto, Search, Source
 
 #: The search's share of the progress bar beside a step that takes one request a photo.
@@ -49,7 +49,7 @@ def download_area(
 
 def download_landmarks(
     source: Source,
-    landmarks: Sequence[Landmark],
+    landmarks: Sequence[TagCluster],
     each: int,
     search: Search,
     folder: Path | None,
@@ -57,7 +57,7 @@ def download_landmarks(
 ) -> Download:
     """Up to `each` photos for every landmark. One that shows two landmarks is listed for both."""
 
-    owners: list[Landmark] = []
+    owners: list[TagCluster] = []
 
     def collect(download: Download, search: Search, job: Job) -> None:
         known: dict[str, OnlinePhoto] = {}

@@ -20,7 +20,7 @@ PER_PHOTOGRAPHER = 8
 
 
 @dataclass(frozen=True)
-class Landmark:
+class TagCluster:
     """One cluster of tags: its centre in degrees, its radius in metres, and its tags best first."""
 
     group: str | None
@@ -35,7 +35,7 @@ class Landmark:
         return max(MIN_REACH, 2 * self.radius)
 
 
-def photos_of(landmark: Landmark, source: Source, search: Search) -> Iterator[OnlinePhoto]:
+def photos_of(landmark: TagCluster, source: Source, search: Search) -> Iterator[OnlinePhoto]:
     """The landmark's photos, the likeliest first, each once."""
     seen: set[str] = set()
     taken_by: Counter[str | None] = Counter()
@@ -56,7 +56,7 @@ def photos_of(landmark: Landmark, source: Source, search: Search) -> Iterator[On
 
 
 def _candidates(
-    landmark: Landmark, source: Source, search: Search
+    landmark: TagCluster, source: Source, search: Search
 ) -> Iterator[tuple[str, OnlinePhoto]]:
     """A tag is never searched alone: "cathedral" would bring every cathedral in the world."""
     place = (landmark.longitude, landmark.latitude, landmark.reach)
@@ -69,5 +69,5 @@ def _candidates(
         yield from ((tag, photo) for photo in source.near(tag, *place, search))
 
 
-def _distance(landmark: Landmark, photo: OnlinePhoto) -> float:
+def _distance(landmark: TagCluster, photo: OnlinePhoto) -> float:
     return GEOD.inv(landmark.longitude, landmark.latitude, photo.longitude, photo.latitude)[2]

@@ -9,7 +9,7 @@ import pytest
 from poi_density_plugin.core.errors import Cancelled, InputError
 from poi_density_plugin.core.job import Job
 from poi_density_plugin.core.photos.online.client import ServiceError
-from poi_density_plugin.core.photos.online.landmarks import Landmark
+from poi_density_plugin.core.photos.online.landmarks import TagCluster
 from poi_density_plugin.core.photos.online.registry import SOURCES, source_type
 from tests.services.fetching import SQUARE, TOWN, Transcript, fetch
 from tests.services.server import APIS, Fault, Services
@@ -213,7 +213,7 @@ def test_the_second_retrieval_finds_a_landmark_and_not_its_namesakes(services, s
         Shot(6, SQUARE, tags=("Dresden",)),
     ]
     landmarks = [
-        Landmark(group, *SQUARE, 80.0, (tag,), ("Dresden",))
+        TagCluster(group, *SQUARE, 80.0, (tag,), ("Dresden",))
         for group, tag in (("1", "Frauenkirche"), ("2", 'Neumarkt"'), ("3", "Nothing"))
     ]
     found = fetch(source, landmarks=landmarks, folder=tmp_path)
@@ -227,6 +227,6 @@ def test_the_second_retrieval_finds_a_landmark_and_not_its_namesakes(services, s
 def test_one_album_does_not_fill_a_landmark(services, source):
     tags = ("Zwinger", "Dresden")
     services.shots = [Shot(n, tags=tags, owner=f"p{max(n, 30)}") for n in range(1, 60)]
-    found = fetch(source, landmarks=[Landmark("1", *SQUARE, 80.0, tags[:1], tags[1:])], each=20)
+    found = fetch(source, landmarks=[TagCluster("1", *SQUARE, 80.0, tags[:1], tags[1:])], each=20)
     assert len(found.photos) == 20
     assert len({photo.user for photo in found.photos}) == 13
