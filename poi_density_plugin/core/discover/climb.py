@@ -12,20 +12,22 @@ from ..job import Job
 from .attention import BLUR, PULL, REACH, Errors, Gaze, Links, Rivals, Subjects
 
 #: How far a subject's traits stray from the layer's usual ones: the scales of Student's t.
-LEEWAY, TAIL = np.array([0.8, 0.7, 0.5]), 4.0
+#: The first row holds at first, and the second once the layer is trusted.
+LEEWAYS, TAIL = np.array([[0.8, 0.7, 0.5], [0.45, 0.65, 0.38]]), 4.0
 #: The bounds of A, of s over the supporters' distance, and of the blur over s.
 PULLS, REACHES, BLURS = np.log([[0.05, 60.0], [0.22, 3.3], [0.002, 0.7]])
-#: A subject is drawn toward its cameras with this power of their distance.
-NEARNESS = 3.0
+#: A subject is drawn toward its cameras with this power of their distance; up to twice that
+#: where subjects are known to draw crowds.
+NEARNESS = 2.0
 #: The longest step of a trait's logarithm, and of a position as a share of the viewing distance.
 TRAIT_STEP, PLACE_STEP = 0.6, 0.35
 #: Reweighted least squares creeps where many bearings are stray, so its steps are lengthened.
 HASTE = 1.4
 #: A camera is half claimed by other subjects when their pull is this.
-CLAIM = 0.3
+CLAIM = 0.17
 #: The log likelihood ratio that a crowd has by chance, what the rest is worth as evidence of a
 #: subject, and the most that it is worth: a crowd may be a queue or a café.
-LEAST_CROWD, CROWDING, MOST_CROWDING = 2.0, 0.7, 6.0
+LEAST_CROWD, CROWDING, MOST_CROWDING = 2.0, 1.0, 7.0
 #: In a survey each row is a detection of something, with a range, and each subject has only a few.
 #: A stray is then a subject seen once, which raises the log odds of those seen twice by this.
 SURVEY = 4.0
@@ -33,6 +35,8 @@ SURVEY = 4.0
 SURVEY_BLUR = 0.05
 #: The middle of the prior on σθ, and the deviation of its logarithm.
 USUAL_SPREAD = math.radians(10), 1.0
+#: Radians: no compass is better.
+LEAST_SPREAD = 0.002
 
 
 @dataclass(frozen=True)
@@ -46,12 +50,16 @@ class Lore:
     usual: Floats
     #: The middle of the prior on σθ, and the deviation of its logarithm; 0 if it is fixed.
     expected_spread: tuple[float, float] = USUAL_SPREAD
-    #: How far the layer has shown that crowds gather at subjects, from 0 to 1.
+    #: From 0 to 1: how far sure subjects vouch for the usual traits, and for drawing crowds.
     trust: float = 0.0
 
+    @property
+    def leeway(self) -> Floats:
+        return LEEWAYS[0] + self.trust * (LEEWAYS[1] - LEEWAYS[0])
+
     def strain(self, traits: Floats) -> Floats:
-        """How far each trait is from the usual, in units of `LEEWAY`."""
-        return np.nan_to_num(traits - self.usual) / LEEWAY
+        """How far each trait is from the usual, in units of `leeway`."""
+        return np.nan_to_num(traits - self.usual) / self.leeway
 
     def log_prior(self, traits: Floats) -> Floats:
         return -(TAIL + 1) / 2 * np.log1p(self.strain(traits) ** 2 / TAIL).sum(axis=1)
@@ -64,9 +72,9 @@ class Grip:
     the eigenvalues' difference and whose angle is twice the major axis's.
     """
 
-    def __init__(self, gaze: Gaze, share: Floats) -> None:
+    def __init__(self, gaze: Gaze, share: Floats, lore: Lore) -> None:
         """`share` is what each pair counts for."""
-        links = gaze.links
+        links, nearness = gaze.links, NEARNESS * (1 + lore.trust)
         self.support = links.total(share) + 1e-9
         #: The supporters' typical distance in metres.
         self.distance = np.exp(links.total(share * np.log(gaze.distance + 0.1)) / self.support)
@@ -84,8 +92,8 @@ class Grip:
             / (gaze.squared + links.spread((self.distance**2 / 4).astype("f4")))
             * toward
         )
-        self.force = links.total(force) - NEARNESS * drawn / self.support
-        self.mean = links.total(self.across + along) / 2 + NEARNESS / self.distance**2
+        self.force = links.total(force) - nearness * drawn / self.support
+        self.mean = links.total(self.across + along) / 2 + nearness / self.distance**2
         self.skew = links.total((along - self.across) * toward * toward) / 2
 
     def determinant(self) -> Floats:
@@ -116,10 +124,10 @@ def climb(
         gaze = Gaze(links, subjects, lore.errors)
         others = rivals if isinstance(rivals, Rivals) else gaze.rivals(rivals)
         probability = gaze.probability(others)
-        grip = Grip(gaze, weight * probability)
+        grip = Grip(gaze, weight * probability, lore)
         strain = lore.strain(subjects.traits)
-        firmness = (TAIL + 1) / (TAIL + strain**2) / LEEWAY**2
-        slope, curvature = -firmness * strain * LEEWAY, firmness.copy()
+        firmness = (TAIL + 1) / (TAIL + strain**2) / lore.leeway**2
+        slope, curvature = -firmness * strain * lore.leeway, firmness.copy()
 
         surprise = probability - gaze.pull / (gaze.pull + others.pull)
         blurred = 2 * gaze.blur / gaze.variance

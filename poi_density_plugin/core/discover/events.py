@@ -33,12 +33,12 @@ SHORT_SPAN = 14
 MAX_STEPS = 10_000_000
 #: Something weekly must happen in at least this many weeks.
 LEAST_WEEKS = 4
-#: Photos are alike within this share of the event's radius, and this many radians.
-ALIKE_SHARE, ALIKE_ANGLE = 0.3, 0.6
+#: Photos are alike within this share of the square that showed the event, and this many radians.
+ALIKE_SHARE, ALIKE_ANGLE = 0.5, 0.6
 #: A photo is the event's if that is at least this probable. At most so many are compared with it.
 UNUSUAL, COMPARED = 0.3, 2000
 #: Events are at one place within this share of the smaller one's radius, plus their uncertainty.
-SAME_PLACE = 0.25
+SAME_PLACE = 0.2
 
 
 class Event(NamedTuple):
@@ -89,15 +89,20 @@ def find_events(
         job.warn("The photos span fewer than three steps of time, so nothing is usual yet.")
     _, position, heading = Plane.of(seen, SMALLEST_GAP)
     direction = np.sin(heading) + 1j * np.cos(heading)
-    weight, site = visit_weights(seen, position, step, job.part(0, 0.05)), Plane.split(position)[0]
+    weight, site = visit_weights(seen, position, job.part(0, 0.05)), Plane.split(position)[0]
+    # People are numbered by their first photo, since their codes depend on the rows' order.
+    _, first, person = np.unique(seen.user, return_index=True, return_inverse=True)
+    visitor = step * len(seen) + first[person]
 
     found: list[_Found] = []
     done = 0.0
     for rows in members(site, site.max() + 1):
         part = job.part(0.05 + 0.7 * done, 0.05 + 0.7 * (done := done + len(rows) / len(seen)))
         if weight[rows].sum() >= 2 * LEAST_VISITS:
-            rows = rows[np.argsort(step[rows], kind="stable")]
-            visits = Visits(position[rows], direction[rows], step[rows], weight[rows])
+            rows = rows[np.argsort(visitor[rows], kind="stable")]
+            visits = Visits(
+                position[rows], direction[rows], step[rows], visitor[rows], weight[rows]
+            )
             found += _at_site(visits, rows, time, seconds == DAY, part)
     found.sort(key=lambda each: -each.event.evidence)
     return _placed(seen, found, Wanted(False, footprints, False, False), job.part(0.75, 1))
@@ -120,16 +125,14 @@ def _at_site(
     visits: Visits, rows: Integers, time: Floats, is_daily: bool, job: Job
 ) -> list[_Found]:
     """One site's events, and then those too slight to see except on the same day of every week."""
-    is_free = np.ones(len(rows), bool)
-    found = [_described(s, visits, rows, time) for s in surges(visits, is_free, job.part(0, 0.7))]
-    if is_daily and visits.step[-1] - visits.step[0] >= LEAST_WEEKS * WEEK:
+    single, is_free = surges(visits, job.part(0, 0.7))
+    found = [_described(surge, visits, rows, time) for surge in job.part(0.7, 0.75).steps(single)]
+    if is_daily and visits.step[-1] - visits.step[0] >= LEAST_WEEKS * WEEK and is_free.any():
         # The week is cut on its quietest day, so that a weekend stays whole.
         weekday = (visits.step - np.bincount(visits.step % WEEK, visits.weight).argmin()) % WEEK
         order = np.flatnonzero(is_free)[np.argsort(weekday[is_free], kind="stable")]
-        folded = Visits(
-            visits.position[order], visits.direction[order], weekday[order], visits.weight[order]
-        )
-        for surge in surges(folded, np.ones(len(order), bool), job.part(0.7, 1)):
+        folded = replace(visits, step=weekday).take(order)
+        for surge in surges(folded, job.part(0.75, 1))[0]:
             weekly = _described(surge, folded, rows[order], time)
             weeks = len(np.unique((time[weekly.rows] - weekly.event.start + DAY) // (WEEK * DAY)))
             if weeks >= LEAST_WEEKS:
@@ -145,7 +148,7 @@ def _described(surge: Surge, visits: Visits, rows: Integers, time: Floats) -> _F
     others = np.setdiff1d(others, during, assume_unique=True)
 
     def looks(photos: Integers) -> Floats:
-        place = (visits.position[photos] - surge.middle) / (ALIKE_SHARE * surge.radius)
+        place = (visits.position[photos] - surge.middle) / (ALIKE_SHARE * surge.side)
         return np.hstack([coordinates(place), coordinates(visits.direction[photos]) / ALIKE_ANGLE])
 
     def alike(photos: Integers) -> Floats:

@@ -17,6 +17,8 @@ from .scene import Scene
 #: No model is exact, and a great many photos make any flaw in it significant. So a subject must
 #: gain this much for each photo that it claims beyond so many.
 TOLL, FREE = 0.1, 100
+#: In a survey, a subject with less support than this is one detection, and costs this much more.
+LEAST_SUPPORT, LONE = 1.25, 5.0
 #: The gain that cameras turned round reach by luck.
 LUCK = 1.5
 
@@ -55,7 +57,7 @@ class Explanation:
 
     @cached_property
     def grip(self) -> Grip:
-        return Grip(self.gaze, self.share)
+        return Grip(self.gaze, self.share, self.lore)
 
     @cached_property
     def gain(self) -> Floats:
@@ -93,6 +95,7 @@ def cost(gaze: Gaze, rivals: Rivals, grip: Grip, lore: Lore) -> Floats:
     """
     away = best_gain(gaze.turned(), rivals)
     chance = TOLL * np.maximum(grip.support - FREE, 0) - log_chance(gaze, rivals, grip, lore)
+    chance += LONE * (grip.support < LEAST_SUPPORT) * lore.errors.is_survey
     return (np.sqrt(np.maximum(chance, 1)) + np.sqrt(np.maximum(away - LUCK, 0))) ** 2
 
 

@@ -8,12 +8,11 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import expit
 
-from ..arrays import Floats
+from ..arrays import Floats, group_quantile
 from ..job import Job
 from ..locate.adaptive.regimes import USUAL_RANGE_SPREAD
-from ..locate.adaptive.views import group_quantile
 from .attention import PULL, Errors, Gaze, Subjects
-from .climb import Lore
+from .climb import LEAST_SPREAD, Lore
 from .explanation import Explanation
 
 #: The deviation of the logarithm by which stated ranges may all be too long or too short.
@@ -47,6 +46,7 @@ def learn(found: Explanation, job: Job) -> tuple[Subjects, Lore]:
 
     def unpack(values: Floats, light: bool) -> tuple[Subjects, Errors]:
         spread, bias, range_spread = values[:3].tolist()
+        spread = max(spread, math.log(LEAST_SPREAD))
         errors = Errors(math.exp(spread), light, bias, math.exp(range_spread), *lore.errors[4:])
         return replace(found.subjects, traits=found.subjects.traits + values[3:]), errors
 
@@ -87,7 +87,7 @@ def learn(found: Explanation, job: Job) -> tuple[Subjects, Lore]:
         and usual[PULL] > SURVEY_PULL
         and np.average(found.grip.support, weights=say) < SURVEY_SUPPORT
     )
-    trust = 1.0 if is_survey else sure / (sure + HALF_TRUST)
+    trust = 0.0 if is_survey else sure / (sure + HALF_TRUST)
     return subjects, Lore(
         errors._replace(is_survey=is_survey), rate, usual, lore.expected_spread, trust
     )

@@ -53,7 +53,8 @@ def discover(
     place = plane.positions(*np.reshape([(p.longitude, p.latitude) for p in locations], (-1, 2)).T)
     subjects = Subjects(place, np.tile(traits, (len(place), 1)))
     errors = Errors(USUAL_SPREAD[0], limit=model.max_distance)
-    subject, probability = assign(scene, subjects, errors, job.part(0.85, 1))
+    subject, probability = np.empty(len(seen), int), np.empty(len(seen))
+    subject[scene.row], probability[scene.row] = assign(scene, subjects, errors, job.part(0.85, 1))
     score = np.array([height for _, height in summits])
     density = [Patch(extent, None) for extent in extents] + patches if wanted.density else []
     return Finding(locations, subject, probability, score, np.full(len(score), np.nan), density)

@@ -19,9 +19,10 @@ from .scene import Scene, coordinates, squares
 
 #: A photo is looked at with this times its probability of being stray.
 UNEXPLAINED = 1.5
-#: Each sample is this many times smaller than the last.
-THINNING = 3
+#: Each sample is this many times smaller than the last, down to so many photos.
+THINNING, FEWEST = 3, 8
 #: Photos in a neighbourhood, neighbourhoods that each photo is in, and crossings tried in each.
+Neighbourhood = tuple[int, int, int]
 WIDE, NARROW = (40, 3, 20), (6, 6, 4)
 #: Narrow ones are tried at first, and later only if the usual ln A is above this.
 FEW_STRAYS = 0.7
@@ -35,30 +36,35 @@ FIRST_TRAITS = np.log([1.0, 1.3, 0.12])
 CHUNK = 60_000
 
 
-def propose(scene: Scene, rivals: Rivals, lore: Lore, turn: int, job: Job) -> Subjects:
-    """Likely subjects among the photos that `rivals` leave unexplained; new ones each `turn`."""
+def plans(photos: int, lore: Lore, turn: int) -> list[tuple[int, Neighbourhood]]:
+    """By how much to thin the photos, and how to look at the rest: from the widest view down."""
+    result = [(1, NARROW)] if lore.usual[PULL] > FEW_STRAYS or not turn else []
+    thinning = 1
+    while thinning == 1 or photos // thinning >= FEWEST:
+        result.append((thinning, WIDE))
+        thinning *= THINNING
+    return result[::-1]
+
+
+def propose(
+    scene: Scene, rivals: Rivals, plan: tuple[int, Neighbourhood], lore: Lore, turn: int, job: Job
+) -> Subjects:
+    """Likely subjects among the photos that `rivals` leave unexplained, the best first.
+
+    Each `turn` looks at other photos.
+    """
+    thinning, neighbourhood = plan
     lot = (np.arange(len(scene)) * GOLDEN + turn * GOLDEN / 7) % 1
     photos = np.roll(np.flatnonzero(lot * rivals.aimed < UNEXPLAINED), turn * len(scene) // 7)
     # Priority sampling: a crowd of photos that are worth little is a few that are worth much.
-    photos = photos[np.argsort(np.arange(1, len(photos) + 1) / scene.weight[photos], kind="stable")]
-    plans = [(1, NARROW)] if lore.usual[PULL] > FEW_STRAYS or not turn else []
-    thinning = 1
-    while thinning == 1 or len(photos) // thinning >= NARROW[0]:
-        plans.append((thinning, WIDE))
-        thinning *= THINNING
-    found = [NO_SUBJECTS]
-    for thinning, plan in job.steps(plans if len(photos) > 1 else []):
-        chosen = photos[: len(photos) // thinning]
-        sample = scene.take(chosen)
-        sample = replace(sample, weight=np.minimum(sample.weight * thinning, 1))
-        found.append(_in_sample(sample, rivals.take(chosen), plan, lore, job))
-    return Subjects.join(*found)
-
-
-def _in_sample(
-    sample: Scene, rivals: Rivals, plan: tuple[int, int, int], lore: Lore, job: Job
-) -> Subjects:
-    size, cover, tries = min(plan[0], len(sample)), plan[1], plan[2]
+    order = np.argsort(np.arange(1, len(photos) + 1) / scene.weight[photos], kind="stable")
+    photos = photos[order[: len(photos) // thinning]]
+    if len(photos) < 2:
+        return NO_SUBJECTS
+    sample = scene.take(photos)
+    sample = replace(sample, weight=np.minimum(sample.weight * thinning, 1))
+    rivals = Rivals(*np.ones((2, len(photos))))
+    size, cover, tries = min(neighbourhood[0], len(sample)), *neighbourhood[1:]
     anchors = sample.position[: len(sample) * cover // size + 4]
     best = [
         _crossings(sample, rivals, _nearest(sample, part, size), tries, lore, job)

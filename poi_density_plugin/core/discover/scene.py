@@ -7,34 +7,29 @@ the frames lie side by side, too far apart for any line of sight to join them.
 from __future__ import annotations
 
 from dataclasses import dataclass, fields
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 from scipy.spatial import cKDTree
 
 from ..arrays import Floats, Integers, Points
+from ..errors import LimitError
 from ..geodesy import Frame, mean_positions, unit_vectors, wrap_degrees
-from ..locate.adaptive.bursts import BURST_SPREAD, SPOT, independence
+from ..job import Job
 from ..locate.adaptive.views import looseness, position_errors, stated_ranges
 from ..locate.settings import Settings
 from ..observations import Observations
-from ..sites import split_sites
+from ..sites import SMALLEST_GAP, split_sites
 
 #: Metres: cameras this far from all others are a site of their own, and the frames' spacing.
 SITE_GAP, SITE_PITCH = 200_000.0, 1e8
+#: Metres from its origin at which a frame has stretched by 6%.
+WIDEST = 3e6
 #: One person's photos count as a single visit within squares of this many metres.
 VISIT = 400.0
-#: A burst is told from a crowd by looking this many times further.
-AROUND = 3.0
-#: The most photos that a burst so found is worth. Two can agree by chance, or on a near subject.
-BURST_WORTH = 2.0
-#: So many like photos by different people are worth at least this times their square root.
-THRONG = 0.6
-#: A site is searched whole up to this many photos. Of a larger one, at least 1 in THINNEST is.
-SEARCHED, THINNEST = 40_000, 16
-#: How much a photo outside any crowd is wanted in the search, against one in a crowd.
-BACKGROUND = 0.4
+#: Points whose neighbours are counted in one unit of work.
+BLOCK = 5000
 
 
 @dataclass(frozen=True)
@@ -45,7 +40,7 @@ class Plane:
     latitude: Floats
 
     @classmethod
-    def of(cls, seen: Observations, gap: float = SITE_GAP) -> tuple[Plane, Points, Floats]:
+    def of(cls, seen: Observations, gap: float) -> tuple[Plane, Points, Floats]:
         """The plane, and each observation's position and heading in it."""
         site = np.zeros(len(seen), int)
         for index, rows in enumerate(split_sites(seen.longitude, seen.latitude, gap)):
@@ -54,6 +49,13 @@ class Plane:
         plane = cls(*np.round(mean_positions(seen.longitude, seen.latitude, site), 3))
         frame = plane.frame(site if site.any() else 0)
         east, north, heading = frame.project_bearings(seen.longitude, seen.latitude, seen.azimuth)
+        if np.hypot(east, north).max() > WIDEST:
+            if gap > SMALLEST_GAP:
+                return cls.of(seen, SMALLEST_GAP)
+            raise LimitError(
+                f"The observations stretch over {2 * WIDEST / 1000:,.0f} km without a gap of "
+                f"{SMALLEST_GAP / 1000:g} km. Run on one region at a time."
+            )
         return plane, east + SITE_PITCH * site + 1j * north, heading
 
     def frame(self, site: Any) -> Frame:
@@ -99,8 +101,10 @@ class Scene:
     stray_bearing: Floats
 
     @classmethod
-    def of(cls, seen: Observations, settings: Settings) -> tuple[Plane, Scene]:
-        plane, position, heading = Plane.of(seen)
+    def of(
+        cls, seen: Observations, settings: Settings, gap: float = SITE_GAP
+    ) -> tuple[Plane, Scene]:
+        plane, position, heading = Plane.of(seen, gap)
         row = np.argsort(scrambled(seen.longitude, seen.latitude, seen.azimuth, seen.weight))
         columns = (
             looseness(seen)[0],
@@ -131,58 +135,6 @@ class Scene:
     def has_ranges(self) -> bool:
         return not np.isnan(self.log_range).all()
 
-    def thinned(self, limit: int | None) -> Scene:
-        """The photos that are searched: up to `limit` at each site, or a number that suits it.
-
-        The choice looks at positions alone, so it does not bias what the bearings say.
-        """
-        site = Plane.split(self.position)[0]
-        is_kept = np.ones(len(self), bool)
-        for code in np.flatnonzero(np.bincount(site) > (limit or SEARCHED)):
-            photos = np.flatnonzero(site == code)
-            budget = limit or max(SEARCHED, len(photos) // THINNEST)
-            square = squares(self.position[photos], VISIT / 4)
-            count = np.bincount(square)
-            # Small crowds need their photos most: large ones have plenty, and the rest no subject.
-            usual = np.median(count)
-            excess = np.maximum(count - usual - 2 * np.sqrt(usual), 0) / count
-            lot = (photos + 1) * (np.sqrt(count) / (BACKGROUND + excess))[square]
-            is_kept[photos] = lot < np.partition(lot, budget)[budget]
-        return self if is_kept.all() else self.take(np.flatnonzero(is_kept))
-
-    def worth(self) -> Floats:
-        """The weights, less what neighbours and one person's photos have in common."""
-        square = squares(self.position, VISIT)
-        sums = (np.bincount(square, part) for part in (self.position.real, self.position.imag))
-        local = self.position - ((next(sums) + 1j * next(sums)) / np.bincount(square))[square]
-        heading = np.arctan2(self.direction.real, self.direction.imag).astype(float)
-        share = independence(local.real, local.imag, heading, square, self.user)
-        near, repeats = self._repeats()
-        share = np.minimum(share, BURST_WORTH / repeats)
-        # Hundreds of photos from one spot are no single burst, unless one person took them.
-        person = np.unique(scrambled(square, self.user), return_inverse=True)[1]
-        least = THRONG / np.sqrt(near) / np.bincount(person)[person]
-        return (self.weight * np.maximum(share, least)).astype("f4")
-
-    def _repeats(self) -> tuple[Integers, Floats]:
-        """How many photos are from nearly each one's place in nearly its direction.
-
-        Also that over the number which those a little further off would lead one to expect: it
-        shows a burst even inside a crowd.
-        """
-        points = np.hstack(
-            [
-                coordinates(self.position) / (SPOT / 2),
-                coordinates(self.direction) / (1.5 * BURST_SPREAD),
-            ]
-        )
-        wider = points / [AROUND, AROUND, 1, 1]
-        near, far = (
-            cKDTree(p, balanced_tree=False).query_ball_point(p, 1, return_length=True)
-            for p in (points, wider)
-        )
-        return near, np.maximum(near / (1 + (far - near) / (AROUND**2 - 1)), 1)
-
 
 def coordinates(position: Points) -> Floats:
     return np.stack([position.real, position.imag], axis=-1)
@@ -190,6 +142,16 @@ def coordinates(position: Points) -> Floats:
 
 def tree_of(position: Points) -> cKDTree:
     return cKDTree(coordinates(position), balanced_tree=False, compact_nodes=False)
+
+
+def neighbours(points: Floats, norm: float, job: Job) -> Integers:
+    """How many of the points are within 1 of each, itself included."""
+    count = partial(_count_near, cKDTree(points, balanced_tree=False), norm)
+    return np.concatenate(list(job.map(count, np.array_split(points, len(points) // BLOCK + 1))))
+
+
+def _count_near(tree: cKDTree, norm: float, points: Floats) -> Integers:
+    return tree.query_ball_point(points, 1, norm, return_length=True)
 
 
 def squares(position: Points, side: Any, offset: float = 0.0) -> Integers:
@@ -200,7 +162,7 @@ def squares(position: Points, side: Any, offset: float = 0.0) -> Integers:
     return np.unique(column * 2_147_483_659 + row, return_inverse=True)[1]
 
 
-def scrambled(*columns: Floats) -> Integers:
+def scrambled(*columns: np.ndarray) -> Integers:
     """A hash of each row's values, by the finaliser of Steele's SplitMix64."""
     key = np.zeros(len(columns[0]), np.uint64)
     for column in columns:

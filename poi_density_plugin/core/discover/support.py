@@ -17,11 +17,13 @@ BLOCK = 50_000
 
 
 def assign(scene: Scene, subjects: Subjects, errors: Errors, job: Job) -> tuple[Integers, Floats]:
-    """For each observation: its subject and the probability, or -1 and 0 if stray is likelier."""
+    """For each photo: its subject and the probability, or -1 and 0 if stray is likelier."""
     subject, probability = np.full(len(scene), -1), np.zeros(len(scene))
-    blocks = [scene.take(slice(first, first + BLOCK)) for first in range(0, len(scene), BLOCK)]
-    for rows, owner, chance in job.map(partial(_assign, subjects, errors), blocks):
-        subject[rows], probability[rows] = owner, chance
+    starts = range(0, len(scene), BLOCK)
+    blocks = [scene.take(slice(first, first + BLOCK)) for first in starts]
+    results = job.map(partial(_assign, subjects, errors), blocks)
+    for first, (photo, owner, chance) in zip(starts, results):
+        subject[first + photo], probability[first + photo] = owner, chance
     return subject, probability
 
 
@@ -32,7 +34,7 @@ def _assign(subjects: Subjects, errors: Errors, block: Scene) -> tuple[Integers,
     likely = likely[np.argsort(-gaze.aimed[likely], kind="stable")]
     photo, first = np.unique(links.photo[likely], return_index=True)
     chance = gaze.aimed[likely[first]] / gaze.totals(len(block)).aimed[photo]
-    return block.row[photo], links.owner[likely[first]], chance
+    return photo, links.owner[likely[first]], chance
 
 
 def audiences(seen: Observations, subject: Integers, count: int) -> Floats:

@@ -27,9 +27,13 @@ LEAST_STRENGTH, LEAST_VISITS = 3.0, 4.5
 #: It holds at most this share of the site's visits: the rest must show what is usual.
 LONGEST = 0.5
 #: The log likelihood ratio that it needs, beyond the logarithm of the number of visits.
-SURE = 8.5
-#: Its photos are those within this many squares' sides of their middle.
-REACH = 1.5
+SURE = 8.0
+#: Its photos are those within this many squares' sides of their middle, or this many metres.
+REACH, LEAST_REACH = 1.5, 300.0
+#: A run is several events if half its visits fall in this share of its steps, and crowd those.
+LUMPY = 0.18
+#: The most squares that vote on its dates.
+VOTERS = 7
 
 
 class Surge(NamedTuple):
@@ -40,27 +44,40 @@ class Surge(NamedTuple):
     first: int
     last: int
     share: float
+    #: The middle of its cameras, the side of the square that showed it, and how far it reaches.
     middle: complex
+    side: float
     radius: float
 
 
 @dataclass(frozen=True)
 class Visits:
-    """One site's photos, in order of time."""
+    """One site's photos by step of time, with each person's in a step next to one another."""
 
     position: Points
     direction: Points
     #: The step of time, counted from 0.
     step: Integers
-    #: A person's photos at one place and time share a weight of 1.
+    #: A code that one person's photos in one step share, and what each photo is worth.
+    visitor: Integers
     weight: Floats
+
+    def take(self, photos: Integers) -> Visits:
+        return Visits(*(column[photos] for column in vars(self).values()))
+
+
+def _once_each(weight: Floats, *codes: Integers) -> Floats:
+    """The weights, shared out within each run of photos that have the same codes."""
+    run = np.cumsum(np.any([np.diff(code, prepend=code[0]) != 0 for code in codes], axis=0))
+    return weight / np.bincount(run)[run]
 
 
 class _Clock:
     """How many visits the whole site had."""
 
     def __init__(self, visits: Visits) -> None:
-        self.before = np.append(0, np.cumsum(np.bincount(visits.step, visits.weight)))
+        weight = _once_each(visits.weight, visits.visitor)
+        self.before = np.append(0, np.cumsum(np.bincount(visits.step, weight)))
         self.total = float(self.before[-1])
         self.needed = math.log(1 + self.total) + SURE
 
@@ -81,34 +98,47 @@ class _Clock:
 
 class _Run(NamedTuple):
     evidence: float
-    side: float
     first: int
     last: int
-    #: The photos of its square, at all times.
+    middle: complex
+    side: float
+    #: The photos of its square at all times, and their weights there.
     photos: Integers
+    weight: Floats
 
 
-def surges(visits: Visits, is_free: Booleans, job: Job) -> list[Surge]:
-    """The surges among the free photos, strongest first. Each takes its own out of `is_free`."""
-    clock = _Clock(visits)
+def surges(visits: Visits, job: Job) -> tuple[list[Surge], Booleans]:
+    """The surges, strongest first, and which photos belong to none."""
+    clock, is_free = _Clock(visits), np.ones(len(visits.step), bool)
     extent = max(float(np.ptp(coordinates(visits.position), axis=0).max()), SMALLEST)
     sides = SMALLEST * GROWTH ** np.arange(max(1, int(math.log(extent / SMALLEST, GROWTH))))
     grids = [(side, *layout) for side in sides.tolist() for layout in LAYOUTS]
-    scans = job.part(0, 0.9).map(partial(_scan, visits, visits.weight * is_free, clock), grids)
+    scans = job.part(0, 0.9).map(partial(_scan, visits, clock), grids)
     runs = sorted((run for scan in scans for run in scan), key=lambda run: -run.evidence)
+    firsts, lasts, middles = (np.array([run[field] for run in runs]) for field in (1, 2, 3))
     found = []
     for run in job.part(0.9, 1).steps(runs):
-        step, weight = visits.step[run.photos], visits.weight[run.photos] * is_free[run.photos]
+        step, weight = visits.step[run.photos], run.weight * is_free[run.photos]
         inside = weight[(step >= run.first) & (step <= run.last)].sum(keepdims=True)
-        if clock.judge(inside, weight.sum(), run.first, run.last)[0] < clock.needed:
+        ratio, strength = clock.judge(inside, weight.sum(), run.first, run.last)
+        if ratio[0] < clock.needed:
             continue
-        ratio, strength, first, last = _best_steps(step, weight, run.first, run.last, clock)
-        weight = weight * ((step >= first) & (step <= last))
-        middle = complex(np.average(visits.position[run.photos], weights=weight))
+        radius = max(REACH * run.side, LEAST_REACH)
+        # One square may miss a day by chance, so the best that see the same surge vote on its ends.
+        is_same = (firsts <= run.last) & (lasts >= run.first) & (abs(middles - run.middle) < radius)
+        ends = [_best_steps(runs[i], visits, clock) for i in np.flatnonzero(is_same)[:VOTERS]]
+        first, last = np.sort(ends, axis=0)[[len(ends) // 2, (len(ends) - 1) // 2], [0, 1]].tolist()
+        first, last = min(first, run.last), max(last, run.first)
         share = float(clock.before[last + 1] - clock.before[first]) / clock.total
-        found.append(Surge(ratio, strength, first, last, share, middle, REACH * run.side))
-        is_free[members_of(found[-1], visits)] = False
-    return found
+        found.append(
+            Surge(ratio.item(), strength.item(), first, last, share, run.middle, run.side, radius)
+        )
+        is_free[
+            members_of(
+                found[-1]._replace(first=min(first, run.first), last=max(last, run.last)), visits
+            )
+        ] = False
+    return found, is_free
 
 
 def members_of(surge: Surge, visits: Visits) -> Integers:
@@ -117,9 +147,7 @@ def members_of(surge: Surge, visits: Visits) -> Integers:
     return start + np.flatnonzero(abs(visits.position[start:end] - surge.middle) <= surge.radius)
 
 
-def _scan(
-    visits: Visits, weight: Floats, clock: _Clock, grid: tuple[float, float, float]
-) -> list[_Run]:
+def _scan(visits: Visits, clock: _Clock, grid: tuple[float, float, float]) -> list[_Run]:
     """The significant runs of steps in each square of one grid, none overlapping a better one."""
     side, offset, ahead = grid
     square = squares(
@@ -127,11 +155,13 @@ def _scan(
     )
     order = np.argsort(square, kind="stable")
     ends = np.cumsum(np.bincount(square))
-    totals = np.bincount(square, weight)
     square, step = square[order], visits.step[order]
+    weight = _once_each(visits.weight[order], square, visits.visitor[order])
+    totals = np.bincount(square, weight)
     starts = np.flatnonzero(np.diff(square, prepend=-1) | np.diff(step, prepend=-1))
-    square, step = square[starts], step[starts]
-    before = np.append(0, np.cumsum(np.add.reduceat(weight[order], starts)))
+    square, step, stops = square[starts], step[starts], np.append(starts[1:], len(order))
+    counts = np.add.reduceat(weight, starts)
+    before = np.append(0, np.cumsum(counts))
 
     found, first, length = [np.empty((0, 3))], np.arange(len(starts)), 1
     while len(first):
@@ -147,24 +177,37 @@ def _scan(
     table, is_taken, runs = np.vstack(found), np.zeros(len(starts), bool), []
     for ratio, start, end in table[np.argsort(-table[:, 0], kind="stable")].tolist():
         start, end = int(start), int(end)
-        if not is_taken[start : end + 1].any():
-            is_taken[start : end + 1], code = True, square[start]
-            photos = order[ends[code - 1] if code else 0 : ends[code]].copy()
-            runs.append(_Run(ratio, side, int(step[start]), int(step[end]), photos))
+        inside = slice(start, end + 1)
+        if not is_taken[inside].any() and not _is_lumpy(
+            counts[inside], step[end] - step[start] + 1
+        ):
+            is_taken[inside], code = True, square[start]
+            own = np.arange(ends[code - 1] if code else 0, ends[code])
+            middle = complex(visits.position[order[starts[start] : stops[end]]].mean())
+            runs.append(
+                _Run(ratio, int(step[start]), int(step[end]), middle, side, order[own], weight[own])
+            )
     return runs
 
 
-def _best_steps(
-    step: Integers, weight: Floats, first: int, last: int, clock: _Clock
-) -> tuple[float, float, int, int]:
-    """The evidence, strength, first and last step after moving each end to where it does best."""
-    steps, slot = np.unique(step, return_inverse=True)
-    before = np.append(0, np.cumsum(np.bincount(slot, weight)))
-    start, end = np.searchsorted(steps, [first, last]).tolist()
+def _is_lumpy(counts: Floats, steps: int) -> bool:
+    """Whether a run with these visits is several short events, and not one long one."""
+    busiest = np.searchsorted(np.cumsum(np.sort(counts)[::-1]), counts.sum() / 2) + 1
+    return bool(busiest < LUMPY * steps and counts.sum() / 2 >= LEAST_VISITS * busiest)
+
+
+def _best_steps(run: _Run, visits: Visits, clock: _Clock) -> tuple[int, int]:
+    """The run's first and last step, after moving each to where it gives most evidence."""
+    steps, slot = np.unique(visits.step[run.photos], return_inverse=True)
+    before = np.append(0, np.cumsum(np.bincount(slot, run.weight)))
+    start, end = np.searchsorted(steps, [run.first, run.last]).tolist()
+    leeway = (run.last - run.first) // 2 + 2
+    low, high = np.searchsorted(steps, [run.first - leeway, run.last + leeway + 1]).tolist()
     for _ in range(2):
-        inside = before[end + 1] - before[: end + 1]
-        start = int(clock.judge(inside, before[-1], steps[: end + 1], steps[end])[0].argmax())
-        inside = before[start + 1 :] - before[start]
-        ratio, strength = clock.judge(inside, before[-1], steps[start], steps[start:])
-        end = start + int(ratio.argmax())
-    return float(ratio.max()), float(strength[end - start]), int(steps[start]), int(steps[end])
+        tried = np.arange(low, end + 1)
+        inside = before[end + 1] - before[tried]
+        start = tried[clock.judge(inside, before[-1], steps[tried], steps[end])[0].argmax()]
+        tried = np.arange(start, high)
+        inside = before[tried + 1] - before[start]
+        end = tried[clock.judge(inside, before[-1], steps[start], steps[tried])[0].argmax()]
+    return int(steps[start]), int(steps[end])

@@ -10,9 +10,9 @@ from ..arrays import Booleans
 from .explanation import Explanation
 
 #: The log odds that a subject needs, and that all together need against a layer of pure noise.
-SURE, LAYER_SURE = 1.0, 5.0
+SURE, LAYER_SURE = 1.4, 5.0
 #: How much more a subject needs where few others vouch for what was learned about the layer.
-UNTRUSTED = 3.0
+UNTRUSTED = 2.5
 #: With no more photographers than this, one of them may make a subject.
 FEW_PEOPLE = 5
 #: Otherwise the others must bring this gain, or a quarter of the whole.
@@ -25,11 +25,11 @@ def doubts(found: Explanation) -> dict[str, Booleans]:
     """For each reason not to report a subject, the subjects to which it applies."""
     gaze, links, margin = found.gaze, found.gaze.links, found.gain - found.cost
     has_crowd = len(np.unique(found.scene.user)) > FEW_PEOPLE
+    sure = 0 if found.lore.errors.is_survey else SURE + UNTRUSTED * (1 - found.lore.trust)
     axis = links.total(found.share * gaze.offset**2 / gaze.squared) / found.grip.support
     is_ranged = links.total(found.share * ~np.isnan(links.seen.log_range)) > 1
     return {
-        "agree no better than chance": (margin < SURE + UNTRUSTED * (1 - found.lore.trust))
-        | (found.evidence < LAYER_SURE),
+        "agree no better than chance": (margin < sure) | (found.evidence < LAYER_SURE),
         "are one person's": has_crowd & _is_solo(found),
         "are nearly parallel": ~is_ranged & (abs(axis) > math.cos(2 * NARROW)),
     }
