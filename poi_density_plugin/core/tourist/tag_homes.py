@@ -33,6 +33,8 @@ LEAST_BANDWIDTH = 30.0
 MOST_REACH = 3.0
 #: Steps of mean shift towards the densest spot.
 SHIFT_STEPS = 8
+#: Sums of votes often tie. They are rounded, or the order of addition would pick the winner.
+VOTE_DECIMALS = 9
 
 
 @dataclass(frozen=True)
@@ -112,8 +114,8 @@ def extent(offsets: Floats, weight: Floats) -> tuple[float, float]:
 
 def _quantile(values: Floats, weight: Floats, share: float) -> float:
     order = np.argsort(values)
-    total = np.cumsum(weight[order])
-    return float(values[order[np.searchsorted(total, share * total[-1])]])
+    below = (np.cumsum(weight[order]) / weight.sum()).round(VOTE_DECIMALS)
+    return float(values[order[np.searchsorted(below, share)]])
 
 
 def find_homes(points: Floats, user: Integers, matrix: Any, job: Job) -> Homes:
@@ -141,11 +143,11 @@ def _home(
     """One tag's centre and measures. `others` weighs the `town`'s photos that lack the tag."""
     kept, weight = thin(one_vote_each(user), TAG_SAMPLE)
     sample, people = points[kept], weight.sum()
-    held = (cdist(sample, sample) <= RADII[:, None, None]) @ weight
+    held = ((cdist(sample, sample) <= RADII[:, None, None]) @ weight).round(VOTE_DECIMALS)
     middles = sample[held.argmax(axis=1)]
     share = held.max(axis=1) / people
     other_share = (cdist(middles, town) <= RADII[:, None]) @ others / others.sum()
-    best = int(np.argmax(share - other_share))
+    best = int(np.argmax((share - other_share).round(VOTE_DECIMALS)))
     radius = RADII[best]
 
     inside = np.linalg.norm(sample - middles[best], axis=1) <= radius

@@ -10,6 +10,7 @@ from poi_density_plugin.core.job import SERIAL_JOB, Job, LoggedProgress
 from poi_density_plugin.core.tourist.kmeans import grow_centres
 from poi_density_plugin.core.tourist.labels import label_for
 from poi_density_plugin.core.tourist.landmarks import find_landmarks
+from poi_density_plugin.core.tourist.tag_homes import extent
 from tests.cities import DRESDEN, Photos, city, distances, dresden, is_found
 
 
@@ -163,3 +164,8 @@ def test_any_small_collection_gives_consistent_landmarks():
             [(each.longitude, each.latitude, each.radius) for each in landmarks]
         ).all()
         assert not any(each.name in each.region_tags for each in landmarks)
+
+
+def test_rounding_does_not_settle_a_tied_vote():
+    offsets = np.arange(1.0, 31)[:, None] * (100, 0, 0)
+    assert {extent(offsets, np.full(30, 1 / photos)) for photos in range(1, 30)} == {(1500, 2700)}
