@@ -47,6 +47,8 @@ class Observations:
     fov: Floats | None = None
     #: Rough range to the subject in metres.
     distance: Floats | None = None
+    #: The factor by which `with_user_cap` has scaled each weight.
+    capped: Floats | None = None
 
     @classmethod
     def of(cls, longitude: Floats, latitude: Floats, azimuth: Floats) -> Observations:
@@ -95,4 +97,4 @@ class Observations:
         _, pair, photos = np.unique(pairs, return_inverse=True, return_counts=True)
         alone = photos[pair] == np.bincount(self.group)[self.group]
         share = np.where(alone, 1.0, np.minimum(1.0, cap / photos[pair]))
-        return replace(self, weight=self.weight * share)
+        return replace(self, weight=self.weight * share, capped=share)

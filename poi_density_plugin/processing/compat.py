@@ -8,6 +8,7 @@ from qgis.core import Qgis, QgsField, QgsPalLayerSettings
 from qgis.PyQt.QtCore import QMetaType, QVariant
 
 VERSION = Qgis.QGIS_VERSION_INT
+STYLE_NAME = "POI Density"
 
 _FIELD_TYPES = {  # before 3.38, and from then on
     "text": ("String", "QString"),
@@ -26,6 +27,11 @@ def make_field(name: str, kind: str) -> QgsField:
     )
 
 
+def is_nested(field: QgsField) -> bool:
+    """Whether a field holds JSON objects."""
+    return field.type() == (QMetaType.Type.QVariantMap if VERSION >= 33800 else QVariant.Map)
+
+
 def is_null(value: Any) -> bool:
     """Whether an attribute is NULL, which is a `QVariant` on Qt 5 and None on Qt 6."""
     return value is None or (isinstance(value, QVariant) and value.isNull())
@@ -39,8 +45,13 @@ def set_layer_order(details: Any, key: int) -> None:
 
 def store_style_in_database(layer: Any) -> None:
     """Keep the layer's style in its GeoPackage, as the one that QGIS opens it with."""
+    if VERSION < 32600:  # these ask in a modal box before they replace a style
+        own, ids, names, *_ = layer.listStylesInDatabase()
+        for style_id, name in list(zip(ids, names))[: max(own, 0)]:
+            if name == STYLE_NAME:
+                layer.deleteStyleFromDatabase(style_id)
     save = layer.saveStyleToDatabaseV2 if VERSION >= 34400 else layer.saveStyleToDatabase
-    save("POI Density", "", True, "")
+    save(STYLE_NAME, "", True, "")
 
 
 def label_over_point(settings: QgsPalLayerSettings) -> None:

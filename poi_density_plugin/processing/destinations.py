@@ -13,6 +13,7 @@ from qgis.core import (
     QgsProcessingOutputLayerDefinition,
     QgsProcessingUtils,
     QgsProviderRegistry,
+    QgsVectorFileWriter,
     QgsVectorLayer,
 )
 
@@ -22,6 +23,7 @@ from .resources import tr
 
 #: A file, and the one table in it that is meant. No table means the whole file.
 Place = tuple[Path, str]
+GEOTIFF = (".tif", ".tiff")
 
 
 def input_layer(call: Call, name: str) -> QgsVectorLayer | None:
@@ -35,7 +37,15 @@ def input_layer(call: Call, name: str) -> QgsVectorLayer | None:
 
 def file_of(layer: QgsVectorLayer) -> Place | None:
     parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
-    return (Path(parts["path"]), parts.get("layerName") or "") if parts.get("path") else None
+    if not parts.get("path"):
+        return None
+    table = parts.get("layerName") or ""
+    if not table and layer.storageType() == "GPKG":  # opened by its file's name alone
+        provider = layer.dataProvider()
+        table = provider.subLayers()[parts.get("layerId") or 0].split(provider.sublayerSeparator())[
+            1
+        ]
+    return Path(parts["path"]), table
 
 
 def output_file(call: Call, name: str) -> Place | None:
@@ -50,7 +60,16 @@ def output_file(call: Call, name: str) -> Place | None:
         uri = QgsDataSourceUri(rest)
         return Path(uri.database() or rest), uri.table()
     is_uri = colon and provider in (*QgsProviderRegistry.instance().providerList(), "postgis")
-    return None if is_uri or value.startswith("/vsi") else (Path(value), "")
+    if is_uri or value.startswith("/vsi"):
+        return None
+    path = Path(value)
+    if call.algorithm.parameterDefinition(name).type() == "sink":  # the file that QGIS will write
+        driver = QgsVectorFileWriter.driverForExtension(path.suffix) if path.suffix else ""
+        if not driver:
+            path = Path(f"{value}.gpkg")
+        elif driver == "ESRI Shapefile" and path.suffix.lower() in (".shp", ".dbf"):
+            path = path.with_suffix(".shp")
+    return path, ""
 
 
 def check_destinations(call: Call) -> None:
@@ -69,6 +88,8 @@ def check_destinations(call: Call) -> None:
             if _overlap(place, other_place):
                 message = tr("{} would overwrite {}: both are {}. Choose another file.")
                 raise InputError(message.format(name, other, place[0]))
+        if definition.type() == "rasterDestination" and place[0].suffix.lower() not in GEOTIFF:
+            raise InputError(tr("{} is written as a GeoTIFF: end its name with .tif.").format(name))
         _check_writable(place[0], is_folder=definition.type() == "folderDestination")
         if definition.type() != "folderDestination":
             taken[name] = place
@@ -85,8 +106,6 @@ def _overlap(first: Place, second: Place) -> bool:
         is_same = path.samefile(other_path)
     else:
         is_same = path.resolve() == other_path.resolve()
-    # A GeoPackage's only table is opened without a name, and is usually named after the file.
-    other_table = other_table or (other_path.stem if _exists(other_path) else "")
     return is_same and (not table or not other_table or table.lower() == other_table.lower())
 
 

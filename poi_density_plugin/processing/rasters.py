@@ -8,7 +8,7 @@ from pathlib import Path
 from osgeo import gdal
 from qgis.core import QgsCoordinateReferenceSystem
 
-from ..core.errors import InputError, OutputError
+from ..core.errors import OutputError
 from ..core.files import file_stems, replacing
 from ..core.job import Job
 from ..core.locate.result import Located
@@ -36,9 +36,9 @@ def write_density(
             {k: v for k, v in layers.items() if Path(k) != path}
         )
         job.warn(tr("No subject has a density, so no raster is written."))
+        if path.exists():
+            job.warn(tr("{} is left as it was, from an earlier run.").format(path))
         return
-    if path.suffix.lower() not in (".tif", ".tiff"):
-        raise InputError(tr("DENSITY is written as a GeoTIFF: end its name with .tif."))
     used = _write_patches(call, patches, crs, path, job)
     if used != crs:
         job.log(tr("The density raster is in {}.").format(used.authid() or used.toProj()))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any, Optional
@@ -27,7 +28,7 @@ from ..core.arrays import Integers
 from ..core.errors import OutputError
 from ..core.job import SERIAL_JOB, Job
 from .call import Call
-from .compat import make_field
+from .compat import is_nested, is_null, make_field
 from .destinations import output_file
 from .layers import STEP, Rows
 from .resources import tr
@@ -115,11 +116,19 @@ def copy_rows(
     if len(places) < len(rows.feature_ids) / 20:
         request.setFilterFids(list(places))
 
+    nested = [index for index, field in enumerate(layer.fields) if is_nested(field)]
+
     def records() -> Iterator[Record]:
         for feature in layer.features(request, SERIAL_JOB) if places else ():
+            attributes = feature.attributes()
+            for index in nested:
+                value = attributes[index]
+                attributes[index] = (
+                    None if is_null(value) else json.dumps(value, default=str, ensure_ascii=False)
+                )
             for place in places.get(feature.id(), ()):
                 shape = feature.geometry() if wkb is None else _geometry(wkb[place], wkb_type)
-                yield shape, feature.attributes() + values[place]
+                yield shape, attributes + values[place]
 
     fields = _renamed(layer.fields, [*columns, *RESERVED]) + added
     _write(call, name, fields, wkb_type, crs, records(), len(chosen), style, job)
@@ -173,6 +182,7 @@ def _renamed(fields: QgsFields, ours: list[str]) -> list[QgsField]:
         copy = QgsField(
             name, field.type(), "", field.length(), field.precision(), "", field.subType()
         )
+        copy = make_field(name, "text") if is_nested(field) else copy  # few formats hold JSON
         copies.append(copy)  # without the constraints: a key may repeat here
     return copies
 
@@ -237,6 +247,9 @@ def _write(
             _fill(sink, fields, records, count, job)
         finally:
             _close(sink)
+        if path and path.suffix == ".shp" and not table:  # the name that it really has
+            is_bare = wkb_type == QgsWkbTypes.Type.NoGeometry
+            destination = str(path.with_suffix(".dbf") if is_bare else path)
         # A file's last transaction ends on closing, where QGIS reports no error.
         if is_file and count and QgsVectorLayer(destination, name, "ogr").featureCount() < count:
             raise OutputError(tr("the file is incomplete. Is the disk full?"))

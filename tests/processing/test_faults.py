@@ -30,11 +30,12 @@ def command(source, limits=None, **parameters):
     )
 
 
-@pytest.mark.parametrize("spelling", ["{}", "ogr:dbname='{}' table=\"in\" (geom)"])
+@pytest.mark.parametrize("spelling", ["{}.gpkg", "{}", "ogr:dbname='{}.gpkg' table=\"in\" (geom)"])
 def test_an_output_that_is_the_input(source, spelling):
+    source = source.rename(source.with_name("not named after its table.gpkg"))
     before = source.read_bytes()
     with pytest.raises(QgsProcessingException, match="ESTIMATES would overwrite INPUT"):
-        run("locate", INPUT=str(source), ESTIMATES=spelling.format(source))
+        run("locate", INPUT=str(source), ESTIMATES=spelling.format(source.with_suffix("")))
     assert source.read_bytes() == before
 
 
@@ -43,10 +44,22 @@ def test_outputs_may_be_other_tables_of_the_inputs_geopackage(source):
         name: f"ogr:dbname='{source}' table=\"{name}\" (geom)"
         for name in ("ESTIMATES", "FOOTPRINTS")
     }
-    results = run("locate", INPUT=f"{source}|layername=in", **tables)
+    for _ in range(2):  # the second run replaces the tables and their styles
+        results = run("locate", INPUT=f"{source}|layername=in", **tables)
     assert len(records(results["ESTIMATES"])) == len(records(results["FOOTPRINTS"])) == 1
     assert QgsVectorLayer(results["ESTIMATES"]).renderer().type() == "categorizedSymbol"
     assert QgsVectorLayer(f"{source}|layername=in").featureCount() == 3000
+
+
+def test_a_raster_needs_its_extension_before_any_work(source, tmp_path):
+    with pytest.raises(QgsProcessingException, match="end its name with"):
+        run("locate", INPUT=str(source), DENSITY=str(tmp_path / "d"), ESTIMATES=str(tmp_path / "e"))
+    assert not list(tmp_path.glob("e*"))
+
+
+def test_results_name_the_file_that_qgis_really_wrote(source, tmp_path):
+    results = run("locate", INPUT=str(source), METHOD="average", ESTIMATES=str(tmp_path / "E.SHP"))
+    assert len(records(results["ESTIMATES"])) == 1
 
 
 def test_two_outputs_in_one_file(source, tmp_path):

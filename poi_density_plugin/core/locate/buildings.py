@@ -69,8 +69,12 @@ def match_buildings(
     job: Job = DEFAULT_JOB,
 ) -> Matches:
     """Rank longitude/latitude polygons for each group. With `occlusion`, near hides far."""
-    if not (shapely.area(buildings) > 0).any():
+    is_solid = shapely.area(buildings) > 0
+    if not is_solid.any():
         raise InputError("The building layer holds no polygon.")
+    if not is_solid.all():
+        job.warn(f"Buildings left out because they have no area: {np.count_nonzero(~is_solid)}.")
+        buildings = np.where(is_solid, buildings, np.array(None))
     _, seen, occupied = prepare(observations, user_cap)
     tree, rows = shapely.STRtree(buildings), []
     groups = each_fit(_summarise, seen, settings, job.part(0, 0.6))

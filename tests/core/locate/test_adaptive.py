@@ -103,6 +103,7 @@ def test_three_photos_from_one_spot_are_weak_and_their_region_holds_the_truth(re
 
 ROW = np.linspace(-100, 100, 6)
 RNG = np.random.default_rng(1)
+CROWD = ring(RNG, 40, 80)
 
 
 @pytest.mark.parametrize(
@@ -111,10 +112,11 @@ RNG = np.random.default_rng(1)
         aimed([0], [100j]),
         aimed(np.zeros(5), 100j),
         aimed(ROW, ROW + 500j),
+        aimed(CROWD, CROWD + 500j, RNG.normal(0, 0.5, 40)),
         aimed(ROW, 3 * ROW + 300j),
         aimed(ring(RNG, 40), 0, RNG.uniform(0, 360, 40)),
     ],
-    ids=["one", "identical", "parallel", "diverging", "noise"],
+    ids=["one", "identical", "parallel", "many parallel", "diverging", "noise"],
 )
 def test_hopeless_geometry_is_never_a_confident_dot(seen):
     found = find(seen)
@@ -149,6 +151,29 @@ def test_a_burst_counts_about_as_much_as_one_photo():
     assert abs(place_of(burst) - place_of(single)) < 5
     repeated = find(seen.take(np.tile(np.arange(8), 25)))
     assert repeated.radius > 0.7 * find(seen.take(np.arange(8))).radius
+
+
+def test_precise_bearings_from_a_short_base_reach_far():
+    noise = np.random.default_rng(6).normal(0, 0.02, 40)
+    found = find(aimed(np.linspace(-50, 50, 40), 5000j, noise))
+    assert abs(place_of(found) - 5000j) < found.radius < 300
+
+
+@pytest.mark.parametrize("count", [5, 20])
+def test_one_position_on_another_continent_does_no_harm(count):
+    rng = np.random.default_rng(7)
+    seen = aimed(ring(rng, count), 0, rng.normal(0, 2, count))
+    found = find(replace(seen, longitude=np.r_[-74, seen.longitude[1:]]))
+    assert abs(place_of(found)) < 15
+
+
+def test_neither_a_stranger_nor_one_heavy_weight_silences_the_rest():
+    rng = np.random.default_rng(8)
+    seen = aimed(ring(rng, 200), 0, rng.normal(0, 5, 200))
+    first = np.arange(200) == 0
+    assert find(replace(seen, user=first.astype(int))).radius < 30
+    assert find(replace(seen, weight=np.where(first, 1000.0, 1))).radius < 1.3 * find(seen).radius
+    assert find(replace(seen, weight=np.full(200, 0.001))).radius == find(seen).radius
 
 
 def test_a_lone_surveyor_loses_nothing():

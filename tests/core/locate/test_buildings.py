@@ -50,6 +50,13 @@ def test_a_nearer_building_hides_a_farther_one():
     assert match_buildings(seen, row, loose, occlusion=True).building[0] == 0
 
 
+def test_a_collapsed_polygon_is_no_candidate():
+    seen = aimed(ring(np.random.default_rng(2), 12), 0)
+    flat = shapely.Polygon([ORIGIN] * 4)
+    matches = match_buildings(seen, np.append(flat, boxes((-9, -9, 9, 9))), occlusion=True)
+    assert matches.building.tolist() == [1]
+
+
 def test_a_layer_without_polygons_is_refused():
     with pytest.raises(InputError, match="no polygon"):
         match_buildings(aimed([0, 50], 40j), np.array([None]))

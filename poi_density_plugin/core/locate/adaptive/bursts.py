@@ -7,7 +7,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...arrays import Booleans, Floats, Integers
+from ...arrays import Booleans, Floats, Integers, group_quantile
+from ...observations import Observations
 
 #: Metres across one spot: what a GPS wanders while its owner stands still.
 SPOT = 16.0
@@ -15,12 +16,33 @@ SPOT = 16.0
 SPOT_SHARE = 0.1
 #: ρ among a crowd at one spot, among one person's photos there, and among them anywhere.
 CROWD, SAME_SPOT, SAME_PERSON = 0.03, 0.4, 0.03
-#: Bearings from one spot that agree within about this many radians are a burst, with ρ near 1.
-BURST_SPREAD = np.radians(8)
+#: Bearings from one spot are taken to share an error of this many radians. The less they scatter
+#: beside it, the nearer ρ is to 1.
+SHARED_ERROR = np.radians(4)
 #: The mean resultant length of bearings that look one way (within about 12°), and a step in metres.
 ONE_WAY, STEP = 0.978, 0.5
 #: Spots are counted on grids with these offsets, so that no cell's edge splits a burst in all.
 OFFSETS = (0.17, 0.5, 0.83)
+#: Errors are never quite independent, so even the best observation counts for a little less than 1.
+CAUTION = 0.97
+#: The most observations that a stated weight can make one count for.
+HEAVIEST = 5.0
+
+
+def worth(observations: Observations, easting: Floats, northing: Floats, heading: Floats) -> Floats:
+    """The power to which each bearing's likelihood is raised. Only the weights' ratios matter."""
+    group = observations.group
+    sizes = np.bincount(group)
+    share = independence(easting, northing, heading, group, observations.user)
+    stated = observations.weight
+    if observations.capped is not None:  # the cap and the correlations discount the same thing
+        stated, share = stated / observations.capped, np.minimum(share, observations.capped)
+    if stated.min() < stated.max():
+        usual = np.exp(np.bincount(group, np.log(stated)) / sizes)
+        usual = np.maximum(usual, group_quantile(stated, group, 0.75))
+        stated = np.minimum(stated / usual[group], HEAVIEST)
+        share = share * stated * np.minimum(sizes / np.bincount(group, stated), 1)[group]
+    return CAUTION * share
 
 
 def independence(
@@ -41,7 +63,7 @@ def independence(
         spot, crowd = _alike(group, *(np.floor(v / side + offset) for v in (easting, northing)))
         resultant = np.hypot(np.bincount(spot, sine), np.bincount(spot, cosine))[spot] / crowd
         variance = 2 * (1 - resultant) * crowd / np.maximum(crowd - 1, 1)
-        burst = np.maximum(1 / (1 + (variance / BURST_SPREAD**2) ** 2), CROWD)
+        burst = np.maximum(SHARED_ERROR**2 / (SHARED_ERROR**2 + variance), CROWD)
         own = np.where(is_alone, 1, _alike(spot, person)[1])
         others = np.maximum(others, np.maximum(burst * (crowd - 1), SAME_SPOT * (own - 1)))
     return 1 / (1 + others + np.where(is_alone, 0, SAME_PERSON * (photos - 1)))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Booleans, Floats
+from ...arrays import Booleans, Floats, group_quantile
 from ...job import SERIAL_JOB, Job
 from .learning import Lesson
 from .likelihood import Regime
@@ -14,14 +14,14 @@ from .mesh import Mesh
 from .posterior import CLOSING, WEIGHING, Search
 from .regimes import pick, representatives, typical_regime, weigh
 from .rivals import find_pair
-from .views import MAX_VIEWS, Views, group_quantile
+from .views import MAX_VIEWS, Views
 
 #: Cells along the side of the final mesh.
 FINAL = 36
 #: Views from which a group's regime is judged. A large group's mesh closes in on the later samples.
 JUDGING, LARGER_SAMPLES = 192, (1000, 5000)
 #: The final posterior mixes this many regimes over the number of views, within these bounds.
-REGIME_VIEWS, FEWEST_REGIMES, MOST_REGIMES = 240, 4, 24
+REGIME_VIEWS, FEWEST_REGIMES, MOST_REGIMES = 160, 4, 14
 CONFIDENCE = 0.95
 #: The share of cameras that count as the nearest, and the most blurs that a radius may be.
 NEAREST_SHARE, MOST_BLURS = 0.2, 3.0

@@ -21,9 +21,10 @@ from .views import GOLDEN, Views
 GROUPS, VIEWS = 600, 2500
 #: Views taken from a large group: the first figure if groups are many, up to the second if few.
 FEWEST_TAKEN, MOST_TAKEN = 64, 192
-ROUNDS = 3
+#: Rounds of learning. Very precise bearings take more, while the table's levels move down.
+ROUNDS, MOST_ROUNDS = 3, 6
 #: Regimes with less than this share of the layer are not weighed again.
-NEGLIGIBLE = 2e-4
+NEGLIGIBLE = 5e-4
 
 
 @dataclass(frozen=True)
@@ -48,12 +49,12 @@ def learn(batches: Sequence[Views], table: Table, limit: float | None, job: Job)
     searches = [Search.start(views, prior, limit) for views in _sample(batches)]
     found = list(job.part(0, 0.1).map(_scout, searches))
     sizes = np.cumsum([len(search.views) for search in searches])[:-1]
-    for done in range(ROUNDS):
-        part = job.part(0.1 + 0.9 * done / ROUNDS, 0.1 + 0.9 * (done + 1) / ROUNDS)
+    for done in range(1, MOST_ROUNDS + 1):
+        part = job.part(*(0.1 + 0.9 * min(step / ROUNDS, 1) for step in (done - 1, done)))
         regimes, work = table.regimes(), list(zip(searches, found))
         evidence = np.concatenate(list(part.part(0, 0.8).map(partial(_weigh, regimes), work)))
         chance = pool(evidence, table.prior())
-        if done == ROUNDS - 1:
+        if done == MOST_ROUNDS or (done >= ROUNDS and not table.is_too_coarse(chance.sum(axis=0))):
             break
         likely = [pick(regimes, representatives(c, regimes, 8)) for c in np.split(chance, sizes)]
         beliefs = list(part.part(0.8, 1).map(_close_in, list(zip(work, likely))))

@@ -9,9 +9,7 @@ import numpy as np
 
 from ...arrays import Floats
 
-#: How far the first mesh reaches, in units of the group's scale, and at most in metres.
-REACH, MAX_REACH = 60.0, 8e6
-#: Its cells are about even within this distance of the middle, and grow in proportion beyond.
+#: The first mesh's cells are about even within this distance of the middle, and grow beyond.
 EVEN = 0.5
 #: The share of a mesh's lines that are spread over the whole reach, whatever the probability.
 LOOKOUT = 0.25
@@ -29,8 +27,8 @@ class Mesh:
     edges: Floats
 
     @classmethod
-    def wide(cls, scale: Floats, cells: int) -> Mesh:
-        limit = np.arcsinh(np.minimum(REACH, MAX_REACH / scale) / EVEN)[:, None, None]
+    def wide(cls, reach: Floats, cells: int) -> Mesh:
+        limit = np.arcsinh(reach / EVEN)[:, None, None]
         steps = np.linspace(-1, 1, cells + 1)
         steps = 0.6 * steps + 0.4 * steps**3
         return cls(EVEN * np.sinh(limit * np.array([steps, steps])))
@@ -127,6 +125,8 @@ def _invert(shares: Floats, edges: Floats, quantiles: Floats) -> Floats:
 def normalise(log_mass: Floats) -> tuple[Floats, Floats]:
     """Masses that sum to 1 over the last two axes, and the logarithm of their former sum."""
     top = log_mass.max(axis=(-2, -1), keepdims=True)
-    mass = np.exp(np.maximum(log_mass - top, FAINTEST))
+    mass = log_mass - top
+    np.exp(np.maximum(mass, FAINTEST, out=mass), out=mass)
     total = mass.sum(axis=(-2, -1), keepdims=True)
-    return mass / total, (top + np.log(total))[..., 0, 0]
+    mass /= total
+    return mass, (top + np.log(total))[..., 0, 0]

@@ -103,17 +103,17 @@ class Search:
 
     @classmethod
     def start(cls, views: Views, prior: Prior, limit: float | None) -> Search:
-        return cls(views, prior, limit, Standing.on(Mesh.wide(views.scale, WIDE), views))
+        return cls(views, prior, limit, Standing.on(Mesh.wide(views.reach, WIDE), views))
 
     def believe(
         self, mesh: Mesh | None, regimes: Regime, sample: int, job: Job = SERIAL_JOB
     ) -> Belief:
         """The posterior on a mesh, or on the widest, from a sample of each group's views."""
         standing = self.wide if mesh is None else Standing.on(mesh, self.views)
-        mesh = mesh or Mesh.wide(self.views.scale, WIDE)
+        mesh = mesh or Mesh.wide(self.views.reach, WIDE)
         views, each = self.views.sample(sample), each_regime(regimes)
         log_prior = self.prior.log_mass(standing, self.wide)
-        total = np.zeros((len(each), len(views), 1, log_prior[0].size))
+        total = np.zeros((len(each), len(views), 1, log_prior[0].size), np.float32)
         # Neighbours in the table often differ in the stray share alone, and share most of the work.
         others = np.stack(
             [np.atleast_2d(column) for column in regimes._replace(stray=regimes.blur)]
@@ -130,7 +130,7 @@ class Search:
                 ratio = aimed * (1 - regime.stray)
                 ratio += regime.stray
                 total[index] += part.weight[:, None] @ np.log(ratio, out=ratio)
-        masses, evidence = normalise(total.reshape(-1, *log_prior.shape).astype("f4") + log_prior)
+        masses, evidence = normalise(total.reshape(-1, *log_prior.shape) + log_prior)
         return Belief(mesh, standing, log_prior, masses, evidence.T)
 
     def distance(self, point: Floats) -> Floats:

@@ -28,13 +28,18 @@ KINDS = np.array(
         (0.82, 0, 0.06, 11, 0.22, 0.6),
     ]
 )
+#: Kinds with a smaller stray share than this are instruments.
+CLEAN = 0.05
+#: When this share of groups sits on the lowest level, the levels reach this many times lower,
+#: but not under the least that single precision can tell.
+PRESSED, LOWER, LEAST_LEVEL = 0.5, 8.0, 5e-6
 #: The prior probability that no bearing of a group is aimed at anything.
 NOISE = 0.02
 #: The prior is worth this many groups.
 PRIOR_GROUPS = 3.0
-#: The first levels of σθ in radians, of the blur, and of the error of stated ranges.
+#: The first levels of σθ in radians, of the blur (least, most, count), and of a range's error.
 SPREADS = np.radians(np.geomspace(0.3, 35, 8))
-BLURS = np.geomspace(0.01, 0.6, 5)
+BLURS = 0.01, 0.6, 5
 RANGE_SPREADS = np.geomspace(0.06, 0.6, 3)
 #: The middle of the prior on a range's error, and the deviation of its logarithm.
 USUAL_RANGE_SPREAD = 0.25, 0.8
@@ -64,8 +69,9 @@ class Table:
         """`fixed` is a σθ in radians that the user set."""
         spreads = SPREADS if stated is None else stated * np.geomspace(0.3, 5, 6)
         spreads = spreads if fixed is None else np.array([max(fixed, 1e-4)])
+        blurs = np.geomspace(min(BLURS[0], 2 * spreads[0]), *BLURS[1:])
         ranges = RANGE_SPREADS if has_ranges else np.array(USUAL_RANGE_SPREAD[:1])
-        return cls((np.log(spreads), np.log(BLURS), np.log(ranges)), stated)
+        return cls((np.log(spreads), np.log(blurs), np.log(ranges)), stated)
 
     def _columns(self) -> tuple[Floats, Floats, Floats, Floats]:
         rows = np.array(list(itertools.product(*self.levels, range(len(KINDS)))))
@@ -77,13 +83,20 @@ class Table:
         return Regime(*map(np.append, columns, (0.2, 0.2, 1.0, False, 0.3)))
 
     def prior(self) -> Floats:
-        spread, blur, ranges, (_, _, share, usual_spread, usual_blur, leeway) = self._columns()
+        spread, blur, ranges, (stray, _, share, usual_spread, usual_blur, leeway) = self._columns()
         spread_prior = _bell(spread, np.radians(usual_spread), leeway)
         if self.stated is not None:
             spread_prior = 0.1 * spread_prior + _bell(spread, self.stated, STATED_LEEWAY)
+        # Whoever takes precise bearings also knows their position, and aims at a point.
+        usual_blur = np.where(stray < CLEAN, np.minimum(usual_blur, np.exp(spread) / 2), usual_blur)
         prior = share * spread_prior * _bell(blur, usual_blur, leeway + 0.2)
         prior *= _bell(ranges, *USUAL_RANGE_SPREAD)
         return np.append((1 - NOISE) * prior / prior.sum(), NOISE)
+
+    def is_too_coarse(self, usage: Floats) -> bool:
+        """Whether the bearings seem more precise than the lowest level of σθ."""
+        by_spread = usage[:-1].reshape(len(self.levels[0]), -1).sum(axis=1)
+        return len(by_spread) > 1 and by_spread[0] > PRESSED * usage.sum()
 
     def narrowed(self, usage: Floats) -> Table:
         """Finer levels, over the stretch that holds nearly all of the regimes' `usage`."""
@@ -93,7 +106,13 @@ class Table:
             running = np.cumsum(np.moveaxis(usage, axis, 0).reshape(len(levels), -1).sum(axis=1))
             low, high = levels[np.searchsorted(running / running[-1], [0.01, 0.99])]
             margin = np.ptp(levels) / max(len(levels) - 1, 1) / 2
-            narrowed.append(np.linspace(low - margin, min(high + margin, 0), len(levels)))
+            low -= (
+                np.log(LOWER) if len(levels) > 1 and running[0] > PRESSED * running[-1] else margin
+            )
+            low = max(low, min(np.log(LEAST_LEVEL), high - 1))
+            narrowed.append(
+                np.linspace(low if len(levels) > 1 else high, min(high + margin, 0), len(levels))
+            )
         return replace(self, levels=(narrowed[0], narrowed[1], narrowed[2]))
 
 

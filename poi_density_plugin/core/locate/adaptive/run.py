@@ -19,7 +19,7 @@ from ..settings import Settings, Wanted
 from .fit import Fit, fit
 from .learning import learn
 from .regimes import Table
-from .shapes import Posterior
+from .shapes import CELLS, Posterior
 from .verdict import weaknesses
 from .views import Views, batches, looseness
 
@@ -27,6 +27,8 @@ Result = TypeVar("Result")
 
 #: The share of the density's peak at which the footprint is drawn.
 THRESHOLD = 0.45
+#: Thousands of groups share this many cells of density, but each has at least the second across.
+ALL_CELLS, FEWEST_CELLS = 1e7, 36
 #: A group with more views than this runs in the calling thread, where a cancel can reach it.
 LARGE_GROUP = 4_000
 
@@ -79,7 +81,8 @@ def _fit_batch(
 def locate(
     observations: Observations, settings: Settings, wanted: Wanted, job: Job
 ) -> list[Location]:
-    return each_fit(partial(_locations, settings, wanted), observations, settings, job)
+    across = min(max(math.sqrt(ALL_CELLS / len(observations.group_names)), FEWEST_CELLS), CELLS)
+    return each_fit(partial(_locations, settings, wanted, across), observations, settings, job)
 
 
 def posteriors(fitted: Fit) -> Iterator[Posterior]:
@@ -92,7 +95,7 @@ def posteriors(fitted: Fit) -> Iterator[Posterior]:
         yield Posterior(frame, float(views.turn[i]), edges, fitted.mass[i], float(sizes[i] * scale))
 
 
-def _locations(settings: Settings, wanted: Wanted, fitted: Fit) -> list[Location]:
+def _locations(settings: Settings, wanted: Wanted, across: float, fitted: Fit) -> list[Location]:
     views, radius = fitted.views, fitted.radius()
     point = fitted.estimate @ np.array([1, 1j]) * views.scale * np.exp(1j * views.turn)
     longitude, latitude = Frame(views.longitude, views.latitude).unproject(point.real, point.imag)
@@ -101,7 +104,7 @@ def _locations(settings: Settings, wanted: Wanted, fitted: Fit) -> list[Location
     for i, (posterior, reason) in enumerate(zip(posteriors(fitted), weaknesses(fitted, radius))):
         footprint, patches, probability = None, [], None
         if wanted.footprint or wanted.density:
-            grid = posterior.grid(settings.cell_size)
+            grid = posterior.grid(settings.cell_size, across)
             footprint = posterior.footprint(grid, threshold) if wanted.footprint else None
             patches = [Patch(grid, partial(posterior.density, grid))] * wanted.density
         if wanted.probability:

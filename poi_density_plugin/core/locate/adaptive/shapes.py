@@ -76,7 +76,7 @@ class Posterior:
         )
         return self.position(x, y)
 
-    def grid(self, cell: float | None) -> Grid:
+    def grid(self, cell: float | None, across: float = CELLS) -> Grid:
         """Square cells over the likely places, with room for the subject itself."""
         density, level = self._densest(COVERED)
         likely = density >= min(level, float(density.max()))
@@ -85,7 +85,7 @@ class Posterior:
         margin = 3.2 * self.radius / HALF_HEIGHT + 0.15 * (high - low)
         low, size = low - margin, high - low + 2 * margin
         if cell is None:
-            cell = max(math.sqrt(size.prod()) / CELLS, size.max() / (4 * CELLS))
+            cell = max(math.sqrt(size.prod()) / across, size.max() / (4 * across))
         elif size.max() / cell > MAX_CELLS:
             raise LimitError(
                 f"A density {size.max():,.0f} m across needs too many cells of {cell:g} m. Leave "

@@ -45,7 +45,9 @@ def weaknesses(fit: Fit, radius: Floats) -> list[str | None]:
         & (np.count_nonzero(views.weight, axis=1) < 2),
         "the bearings come from one viewpoint": is_loose
         & (spread < np.minimum(SPOT / 2 / views.scale, ONE_SPOT_SHARE * fit.distance)),
-        "the bearings are nearly parallel, or diverge": is_loose
+        "the bearings are nearly parallel, or diverge": (
+            is_loose | (fit.distance > views.reach / 4)
+        )
         & (np.maximum(crossing, parallel) > math.cos(2 * NARROW)),
         "the bearings agree no better than chance": fit.log_odds < needed,
         "nearly as many bearings point at a second place": fit.has_rival,

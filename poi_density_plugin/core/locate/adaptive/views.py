@@ -9,24 +9,19 @@ from typing import Any
 import numpy as np
 
 from ...arrays import Floats, Integers, expand
-from ...geodesy import Frame, unit_vectors
+from ...geodesy import Frame
 from ...observations import Observations
 from ..settings import Settings
-from .bursts import independence, is_one_viewpoint
+from .bursts import worth
+from .framing import axes, middles, scales
 from .likelihood import range_density
 
-#: A group's scale is the distance from its middle within which this share of cameras stand.
-SCALE_QUANTILE = 0.7
-#: Metres: the scale of a layer that has only single viewpoints, which give no clue to it.
-USUAL_SCALE = 200.0
 #: The most observations of one group that are weighed. More would not move the answer.
 MAX_VIEWS = 20_000
 #: Observations in one batch, and how much larger than its smallest group its largest may be.
 BATCH_VIEWS, PADDING = 512, 1.25
 #: The least spread of the logarithm of stray rows' ranges.
 LEAST_RANGE_SPREAD = 0.5
-#: Errors are never quite independent, so even the best observation counts for a little less than 1.
-CAUTION = 0.97
 GOLDEN = (math.sqrt(5) - 1) / 2
 
 
@@ -43,6 +38,8 @@ class Views:
     turn: Floats
     #: The logarithm of the layer's usual scale, in the group's units.
     usual: Floats
+    #: How far out the subject is looked for.
+    reach: Floats
     #: Shape (groups, views), the most telling first. Padding has weight 0.
     row: Integers
     weight: Floats
@@ -70,23 +67,12 @@ class Views:
         return replace(self, **{name: v[:, views] for name, v in arrays if v.ndim == 2})
 
     def sample(self, count: int) -> Views:
-        """At most `count` views that stand for all, by priority sampling; none outweighs 1."""
+        """At most `count` views that stand for all, by priority sampling."""
         if count >= self.x.shape[1]:
             return self
         first, cut = self.part(slice(count)), self.priority[:, count, None]
         weight = np.where(first.weight > 0, np.maximum(first.weight, cut), 0) / np.maximum(cut, 1)
         return replace(first, weight=weight)
-
-
-def group_quantile(
-    values: Floats, group: Integers, share: float, weight: Floats | None = None
-) -> Floats:
-    """The value in each group below which lies `share` of its weight."""
-    weight = np.ones(len(group)) if weight is None else weight
-    order = np.lexsort((values, group))
-    totals = np.bincount(group, weight)
-    targets = np.cumsum(totals) - (1 - share) * totals * (1 - 1e-7)
-    return values[order[np.searchsorted(np.cumsum(weight[order]), targets)]]
 
 
 def looseness(observations: Observations) -> tuple[Floats, float | None]:
@@ -130,23 +116,16 @@ def batches(observations: Observations, settings: Settings) -> list[Views]:
     """All groups, batched with others of about their size."""
     group = observations.group
     sizes = np.bincount(group)
-    longitude, latitude = _middles(observations)
-    east, north, heading = Frame(longitude[group], latitude[group]).project_bearings(
-        observations.longitude, observations.latitude, observations.azimuth
-    )
-    weight = observations.weight / group_quantile(observations.weight, group, 1 - 1e-6)[group]
-    weight = (
-        CAUTION * weight.clip(max=1) * independence(east, north, heading, group, observations.user)
-    )
+    degrees = observations.longitude, observations.latitude, observations.azimuth
+    longitude, latitude = middles(observations, np.ones(len(group)))
+    east, north, heading = Frame(longitude[group], latitude[group]).project_bearings(*degrees)
+    weight = worth(observations, east, north, heading)
     # Bursts drag the plain middle toward themselves, so it is found again with the weights.
-    longitude, latitude = _middles(observations, weight)
-    east, north, heading = Frame(longitude[group], latitude[group]).project_bearings(
-        observations.longitude, observations.latitude, observations.azimuth
-    )
+    longitude, latitude = middles(observations, weight)
+    east, north, heading = Frame(longitude[group], latitude[group]).project_bearings(*degrees)
     log_range, stray_range = stated_ranges(observations)
-    scale = _scales(np.hypot(east, north), heading, log_range, group, weight)
-    doubled = (np.bincount(group, weight * wave(2 * heading)) for wave in (np.sin, np.cos))
-    turn = math.pi / 2 - np.arctan2(*doubled) / 2
+    scale = scales(np.hypot(east, north), heading, log_range, group, weight)
+    turn, reach = axes(heading, group, weight, scale)
     position = (east + 1j * north) * (np.exp(-1j * turn) / scale)[group]
     heading = heading + turn[group]
 
@@ -168,7 +147,7 @@ def batches(observations: Observations, settings: Settings) -> list[Views]:
         "stray_range": stray_range,
     }
     frames = {"longitude": longitude, "latitude": latitude, "scale": scale, "turn": turn}
-    frames["usual"] = np.median(np.log(scale)) - np.log(scale)
+    frames |= {"usual": np.median(np.log(scale)) - np.log(scale), "reach": reach}
     starts, result = np.cumsum(sizes) - sizes, []
     for chosen in _similar_sizes(sizes):
         place = np.arange(sizes[chosen].max())
@@ -182,38 +161,6 @@ def batches(observations: Observations, settings: Settings) -> list[Views]:
         arrays |= {name: values[chosen] for name, values in frames.items()}
         result.append(Views(group=chosen, row=row, **arrays))
     return result
-
-
-def _middles(observations: Observations, weight: Floats | None = None) -> tuple[Floats, Floats]:
-    """Each group's spatial median, roughly: a few of Weiszfeld's steps from its mean."""
-    points, group = (
-        unit_vectors(observations.longitude, observations.latitude).T,
-        observations.group,
-    )
-    weight = np.ones(len(group)) if weight is None else weight
-    pull = weight
-    for _ in range(5):
-        middle = np.array([np.bincount(group, pull * axis) for axis in points])
-        middle /= np.linalg.norm(middle, axis=0) + 1e-300
-        gap = np.linalg.norm(points - middle[:, group], axis=0)
-        pull = weight / (
-            gap + 1e-9 + 0.2 * (np.bincount(group, pull * gap) / np.bincount(group, pull))[group]
-        )
-    x, y, z = middle
-    return np.degrees(np.arctan2(y, x)), np.degrees(np.arctan2(z, np.hypot(x, y)))
-
-
-def _scales(
-    distance: Floats, heading: Floats, log_range: Floats, group: Integers, weight: Floats
-) -> Floats:
-    """Each group's unit in metres: about how far its cameras are from each other or the subject."""
-    mean = np.bincount(group, weight * distance) / np.bincount(group, weight)
-    scale = np.maximum(group_quantile(distance, group, SCALE_QUANTILE, weight), mean / 4)
-    stated = np.bincount(group, ~np.isnan(log_range))
-    ranges = np.exp(np.bincount(group, np.nan_to_num(log_range)) / np.maximum(stated, 1))
-    scale = np.where(stated > 0, np.maximum(scale, ranges / 2), scale)
-    is_clue = ~is_one_viewpoint(mean, heading, group) | (stated > 0)
-    return np.where(is_clue, scale, np.median(scale[is_clue]) if is_clue.any() else USUAL_SCALE)
 
 
 def _similar_sizes(sizes: Integers) -> list[np.ndarray]:
