@@ -13,7 +13,7 @@ from .attention import BLUR, PULL, REACH, Errors, Gaze, Links, Rivals, Subjects
 
 #: How far a subject's traits stray from the layer's usual ones: the scales of Student's t.
 #: The first row holds at first, and the second once the layer is trusted.
-LEEWAYS, TAIL = np.array([[0.8, 0.7, 0.5], [0.45, 0.65, 0.38]]), 4.0
+LEEWAYS, TAIL = np.array([[0.8, 0.7, 0.5], [0.35, 0.5, 0.3]]), 4.0
 #: The bounds of A, of s over the supporters' distance, and of the blur over s.
 PULLS, REACHES, BLURS = np.log([[0.05, 60.0], [0.22, 3.3], [0.002, 0.7]])
 #: A subject is drawn toward its cameras with this power of their distance; up to twice that
@@ -30,7 +30,7 @@ CLAIM = 0.17
 LEAST_CROWD, CROWDING, MOST_CROWDING = 2.0, 1.0, 7.0
 #: In a survey each row is a detection of something, with a range, and each subject has only a few.
 #: A stray is then a subject seen once, which raises the log odds of those seen twice by this.
-SURVEY = 4.0
+SURVEY = 3.5
 #: What is surveyed is small: its blur is at most this share of s.
 SURVEY_BLUR = 0.05
 #: The middle of the prior on σθ, and the deviation of its logarithm.

@@ -18,7 +18,7 @@ from .scene import Scene
 #: gain this much for each photo that it claims beyond so many.
 TOLL, FREE = 0.1, 100
 #: In a survey, a subject with less support than this is one detection, and costs this much more.
-LEAST_SUPPORT, LONE = 1.25, 5.0
+LEAST_SUPPORT, LONE = 1.5, 5.0
 #: The gain that cameras turned round reach by luck.
 LUCK = 1.5
 

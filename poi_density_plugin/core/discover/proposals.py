@@ -23,21 +23,25 @@ UNEXPLAINED = 1.5
 THINNING, FEWEST = 3, 8
 #: Photos in a neighbourhood, neighbourhoods that each photo is in, and crossings tried in each.
 Neighbourhood = tuple[int, int, int]
-WIDE, NARROW = (40, 3, 20), (6, 6, 4)
+WIDE, MIDDLING, NARROW = (40, 3, 20), (12, 12, 12), (6, 6, 6)
 #: Narrow ones are tried at first, and later only if the usual ln A is above this.
 FEW_STRAYS = 0.7
 #: The best crossing is fitted to this many neighbourhoods' worth of its nearest cameras.
 CLOSER_LOOK = 4
 #: The gain in log likelihood that a place needs to go on: as a crossing, and once it is fitted.
-PROMISING, WORTH_TESTING = 2.0, 3.0
+PROMISING, WORTH_TESTING = 1.5, 2.0
 #: A first guess: A, s over the cameras' median distance, and the blur over that distance.
 FIRST_TRAITS = np.log([1.0, 1.3, 0.12])
+#: The photos that are looked at were picked as stray, so the known subjects are no rivals there.
+ALONE = Rivals(*np.ones((2, 1), "f4"))
 #: Pairs of a place and a photo that are worked on at a time, to stay in the processor's cache.
 CHUNK = 60_000
 
 
 def plans(photos: int, lore: Lore, turn: int) -> list[tuple[int, Neighbourhood]]:
     """By how much to thin the photos, and how to look at the rest: from the widest view down."""
+    if lore.errors.is_survey:
+        return [(1, NARROW), (1, MIDDLING)]
     result = [(1, NARROW)] if lore.usual[PULL] > FEW_STRAYS or not turn else []
     thinning = 1
     while thinning == 1 or photos // thinning >= FEWEST:
@@ -63,16 +67,15 @@ def propose(
         return NO_SUBJECTS
     sample = scene.take(photos)
     sample = replace(sample, weight=np.minimum(sample.weight * thinning, 1))
-    rivals = Rivals(*np.ones((2, len(photos))))
     size, cover, tries = min(neighbourhood[0], len(sample)), *neighbourhood[1:]
     anchors = sample.position[: len(sample) * cover // size + 4]
     best = [
-        _crossings(sample, rivals, _nearest(sample, part, size), tries, lore, job)
+        _crossings(sample, _nearest(sample, part, size), tries, lore, job)
         for part in np.array_split(anchors, len(anchors) * size * tries // CHUNK + 1)
     ]
     gains = np.concatenate([gains for _, gains in best])
     places = _distinct(Subjects.join(*(subjects for subjects, _ in best)), gains)
-    return _closer_look(sample, rivals, places, CLOSER_LOOK * size, lore, job)
+    return _closer_look(sample, places, CLOSER_LOOK * size, lore, job)
 
 
 def _nearest(sample: Scene, places: Points, count: int) -> Integers:
@@ -80,7 +83,7 @@ def _nearest(sample: Scene, places: Points, count: int) -> Integers:
 
 
 def _crossings(
-    sample: Scene, rivals: Rivals, near: Integers, tries: int, lore: Lore, job: Job
+    sample: Scene, near: Integers, tries: int, lore: Lore, job: Job
 ) -> tuple[Subjects, Floats]:
     """The best of some crossings in each row of `near`, if it is promising, and its gain."""
     job.check()
@@ -106,24 +109,21 @@ def _crossings(
         trials.traits[:] = lore.usual
     links = Links.of(sample, np.full(len(row), size), near[row].ravel())
     gains = np.full((count, tries), -np.inf)
-    gains[row, column] = links.total(Gaze(links, trials, errors).gains(rivals.take(links.photo)))
+    gains[row, column] = links.total(Gaze(links, trials, errors).gains(ALONE))
     chosen = (gains.argmax(axis=1)[row] == column) & (
         gains[row, column] > PROMISING * (not lore.errors.is_survey)
     )
     return trials.take(chosen), gains[row, column][chosen]
 
 
-def _closer_look(
-    sample: Scene, rivals: Rivals, places: Subjects, size: int, lore: Lore, job: Job
-) -> Subjects:
+def _closer_look(sample: Scene, places: Subjects, size: int, lore: Lore, job: Job) -> Subjects:
     found, merits = [NO_SUBJECTS], [np.empty(0)]
     for first in range(0, len(places), CHUNK // size):
         part = places.take(np.arange(first, min(first + CHUNK // size, len(places))))
         near = _nearest(sample, part.place, size)
         links = Links.of(sample, np.full(len(part), near.shape[1]), near.ravel())
-        others = rivals.take(links.photo)
-        gaze = climb(links, part, lore, others, 3, job)
-        merit = links.total(gaze.gains(others)) + lore.log_prior(gaze.subjects.traits)
+        gaze = climb(links, part, lore, ALONE, 3, job)
+        merit = links.total(gaze.gains(ALONE)) + lore.log_prior(gaze.subjects.traits)
         merit += SURVEY * lore.errors.is_survey
         found.append(gaze.subjects.take(merit > WORTH_TESTING))
         merits.append(merit[merit > WORTH_TESTING])

@@ -19,6 +19,8 @@ SLIGHT = 0.1
 PLAIN, PEER, RESOLVED = 4.0, 0.4, 0.45
 #: Something is plainly there, so a second subject is likelier than elsewhere, by these log odds.
 PAIRING = 5.0
+#: Closer than this many times their blur, two footprints overlap: they are parts of one subject.
+TOUCHING = 2.5
 #: Further apart than this many viewing distances, the weaker is dropped and not blended in.
 APART = 1.5
 
@@ -30,15 +32,17 @@ def simplified(found: Explanation, job: Job) -> Explanation:
         margin, support = found.gain - found.cost, found.grip.support
         heir, shared = _closest_rivals(found, margin)
         is_slight = support < SLIGHT * support[heir]
-        is_doubtful = (margin < REGAINED * shared) & (shared > 0) & ~is_cleared
-        weak = np.flatnonzero(is_doubtful & ~(is_slight & (margin < 0)))
         gap = abs(found.subjects.place - found.subjects.place[heir])
         is_pair = (margin > PLAIN) & (support > PEER * support[heir])
         is_pair &= gap > RESOLVED * found.grip.distance
+        blur = np.exp((found.subjects.traits[:, BLUR] + found.subjects.traits[heir, BLUR]) / 2)
+        is_part = (gap < TOUCHING * blur) & (shared > 0) & ~is_pair
+        is_doubtful = (margin < REGAINED * shared) & (shared > 0) & ~is_cleared
+        weak = np.flatnonzero((is_doubtful | is_part) & ~(is_slight & (margin < 0)))
         mergers: dict[int, Subjects] = {}
         for index in weak.tolist():
             merged, loss = _merger(found, index, heir[index], job)
-            loss += PAIRING * is_pair[index]
+            loss = 0 if is_part[index] else loss + PAIRING * is_pair[index]
             if loss < found.gain[index]:
                 margin[index], mergers[index] = loss - found.cost[index], merged
         is_cleared[weak] = margin[weak] >= 0

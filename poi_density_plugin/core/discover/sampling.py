@@ -33,7 +33,7 @@ def parts(scene: Scene) -> list[Integers]:
         is_small, -1 - np.cumsum(sizes * is_small) // (SEARCHED - OWN_SEARCH), np.arange(len(sizes))
     )
     part = np.unique(part, return_inverse=True)[1]
-    return sorted(members(part[site], part.max() + 1), key=len, reverse=True)
+    return sorted(members(part[site], int(part.max()) + 1), key=len, reverse=True)
 
 
 def thinned(scene: Scene, limit: int | None) -> Scene:

@@ -84,7 +84,7 @@ def _newcomers(scene: Scene, totals: Rivals, lore: Lore, turn: int, job: Job) ->
         radius = np.minimum(subjects.horizon(), lore.errors.limit)
         pairs = scene.tree.query_ball_point(coordinates(subjects.place), radius, return_length=True)
         batch = np.unique(np.cumsum(pairs) // CHUNK, return_inverse=True)[1]
-        for rows in members(batch, batch.max(initial=-1) + 1):
+        for rows in members(batch, int(batch.max(initial=-1)) + 1):
             found.append(_admitted(scene, subjects.take(rows), totals, lore, job))
     return Subjects.join(*found)
 

@@ -15,8 +15,8 @@ from ..job import Job
 from ..locate.adaptive.likelihood import aimed_ratio, miss
 from .scene import Scene, coordinates, squares, tree_of
 
-#: Neighbours are taken from all photos, and from 1 in so many, in case the street is crowded.
-THINNINGS, NEIGHBOURS = (1, 8), 12
+#: So many neighbours are taken from 1 in so many photos: for empty streets and for crowded ones.
+NEIGHBOURHOODS = (5, 1), (12, 1), (12, 8)
 #: How far bearings stray from the street's direction in radians, and cameras from its middle in m.
 SPREAD, WIDTH = math.radians(8), 4.0
 #: Steps of EM, and the gain in log likelihood for each photo at which streets count as shown.
@@ -28,9 +28,9 @@ DISTRICT, USUAL_WORTH = 200.0, 15.0
 def stray_density(scene: Scene, job: Job) -> Floats:
     """The density of each photo's bearing if it is stray, over a uniform one's."""
     kinds = [np.ones(len(scene), "f4")]
-    for thinning in job.steps([step for step in THINNINGS if len(scene) > step * NEIGHBOURS]):
+    for count, thinning in job.steps([n for n in NEIGHBOURHOODS if len(scene) > math.prod(n)]):
         others = scene.position[: len(scene) // thinning]
-        near = tree_of(others).query(coordinates(scene.position), NEIGHBOURS)[1]
+        near = tree_of(others).query(coordinates(scene.position), count)[1]
         offset, direction = (
             (others[near] - scene.position[:, None]).astype("c8"),
             scene.direction[:, None],

@@ -73,8 +73,8 @@ def _blank_raster(
         job.warn(
             f"The sites do not fit one raster with {asked:.3g} m cells, so it is coarsened to "
             f"cells of about {asked * cell / sides[usual]:,.1f} m, keeping the maxima. Estimates "
-            "and footprints keep their full resolution. For full-resolution rasters, one per "
-            "group, set DENSITY_FOLDER."
+            "and footprints keep their full resolution. For full-resolution rasters, run on one "
+            "site at a time or, in locate, set DENSITY_FOLDER."
         )
     return Raster(west, north, cell, math.ceil(width / cell), math.ceil(height / cell))
 

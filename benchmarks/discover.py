@@ -1,0 +1,206 @@
+"""Discovery and events on simulated cities and real traffic lights, on seeds not used for tuning.
+
+python -m benchmarks.discover [cities] [noise] [towers] [lights] [events] [speed]
+"""
+
+from __future__ import annotations
+
+import itertools
+import logging
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from sklearn.cluster import DBSCAN
+
+from poi_density_plugin.core.discover.events import find_events
+from poi_density_plugin.core.discover.run import discover
+from poi_density_plugin.core.evaluate.city import DAY, NEW_YEAR, Happening, f1_score, simulate_city
+from poi_density_plugin.core.geodesy import GEOD, Frame
+from poi_density_plugin.core.locate.settings import ESTIMATE_ONLY, Settings
+from poi_density_plugin.core.observations import Observations
+from tests import bearing_layers as layers
+
+from .harness import qgis_process, real_data, scratch, table, write_points
+
+FIRST_SEED = 1000
+
+
+def _seeds(count: int) -> range:
+    return range(FIRST_SEED, FIRST_SEED + count)
+
+
+def _found(seen: Observations, *arguments: Any, **options: Any) -> np.ndarray:
+    return layers.estimates(discover(seen, *arguments, wanted=ESTIMATE_ONLY, **options).subjects())
+
+
+def _best_maxima(
+    seen: Observations, truth: np.ndarray, tolerance: float, **settings: float
+) -> float:
+    """The paper's F1 at the cut-off that suits the truth best."""
+    ranked = _found(seen, "sightline-density", Settings(**settings), cutoff=0)[: 3 * len(truth)]
+    return max(f1_score(ranked[: k + 1], truth, tolerance)[0] for k in range(len(ranked)))
+
+
+def _best_dbscan(
+    longitude: np.ndarray, latitude: np.ndarray, truth: np.ndarray, tolerance: float, grid: Any
+) -> float:
+    frame, scores = Frame.around(longitude, latitude), []
+    points = np.column_stack(frame.project(longitude, latitude))
+    for radius, least in grid:
+        label = DBSCAN(radius, min_samples=least).fit_predict(points)
+        middles = np.reshape([points[label == k].mean(0) for k in range(label.max() + 1)], (-1, 2))
+        scores.append(f1_score(np.column_stack(frame.unproject(*middles.T)), truth, tolerance)[0])
+    return max(scores)
+
+
+def _tourists(seed: int, has_users: bool) -> tuple[Observations, np.ndarray]:
+    city = simulate_city(seed=seed)
+    seen = (
+        city.observations if has_users else replace(city.observations, user=city.observations.row)
+    )
+    return seen, np.column_stack([city.longitude, city.latitude])
+
+
+def cities() -> None:
+    makers = {
+        "tourist model": lambda seed: _tourists(seed, True),
+        "tourist model, photographers unknown": lambda seed: _tourists(seed, False),
+        "viewpoints, 63% stray": lambda seed: layers.city(layers.at_viewpoints, seed),
+        "50-300 m all round, 60% stray": lambda seed: layers.city(layers.ringed, seed),
+    }
+
+    def scores(seen: Observations, truth: np.ndarray) -> list[float]:
+        grid = (20, 10), (30, 20), (50, 30)
+        return [
+            *f1_score(_found(seen), truth, 40),
+            _best_maxima(seen, truth, 40),
+            _best_dbscan(seen.longitude, seen.latitude, truth, 40, grid),
+        ]
+
+    table(
+        "Simulated cities of 60 subjects and 24,000 photos: matches within 40 m, mean of 4",
+        ["City", "F1", "Precision", "Recall", "Paper's maxima, best F1", "DBSCAN, best F1"],
+        (
+            [name, *np.mean([scores(*make(seed)) for seed in _seeds(4)], axis=0)]
+            for name, make in makers.items()
+        ),
+    )
+
+
+def noise() -> None:
+    sizes = 100, 1000, 10_000
+    table(
+        "Subjects found in 5 simulated layers aimed at nothing",
+        ["Cameras", *(f"{size:,} photos" for size in sizes)],
+        (
+            [kind, *(sum(len(_found(layers.noise(kind, s, n))) for s in _seeds(5)) for n in sizes)]
+            for kind in layers.NOISES
+        ),
+    )
+
+
+def towers() -> None:
+    def resolved(build: Any, each: int) -> int:
+        runs = (build(np.random.default_rng(seed), [0, 100], [each, each]) for seed in _seeds(20))
+        return sum(f1_score(_found(seen), layers.degrees([0, 100]), 40)[0] == 1 for seen in runs)
+
+    builds = {"50-300 m all round": layers.ringed, "viewpoints": layers.at_viewpoints}
+    table(
+        "Two simulated towers 100 m apart: runs out of 20 that give exactly those two, within 40 m",
+        ["Cameras", "300 photos", "600 photos"],
+        ([name, resolved(build, 150), resolved(build, 300)] for name, build in builds.items()),
+    )
+
+
+def lights() -> None:
+    if (folder := real_data()) is None:
+        return
+    seen, truth = layers.traffic_lights(folder)
+    found = _found(seen)
+    ends = GEOD.fwd(seen.longitude, seen.latitude, seen.azimuth, seen.distance)[:2]
+    paper = {"sigma_position": 1.0, "max_distance": 20.0, "cell_size": 0.25}
+    grid = list(itertools.product((1, 1.5, 2, 3), (1, 2, 3)))
+    table(
+        "50 real traffic lights, on which the rules for surveys were chosen: F1",
+        ["Within", "discover", "Paper's maxima (σv 1 m, χ 20 m), best", "DBSCAN of ends, best"],
+        (
+            [
+                f"{metres} m",
+                f1_score(found, truth, metres)[0],
+                _best_maxima(seen, truth, metres, **paper),
+                _best_dbscan(*ends, truth, metres, grid),
+            ]
+            for metres in (3, 5)
+        ),
+    )
+
+
+def events() -> None:
+    def outcome(seed: int, has_users: bool) -> list[float]:
+        fair = Happening(*np.random.default_rng(seed).uniform(-2000, 2000, 2), 100, 102, 40)
+        city = simulate_city(seed=seed, happenings=(fair,), busy_days=(153, 154))
+        seen = city.observations
+        found = find_events(seen if has_users else replace(seen, user=seen.row), footprints=False)
+        for event, place in zip(found.events, found.located.locations):
+            gap = GEOD.inv(place.longitude, place.latitude, city.longitude[-1], city.latitude[-1])[
+                2
+            ]
+            days = (event.start - NEW_YEAR) // DAY, (event.end - NEW_YEAR) // DAY
+            if gap < 200 and days[0] <= 102 and days[1] >= 100:
+                return [1, days == (100, 102), len(found.events) - 1, gap]
+        return [0, 0, len(found.events), np.nan]
+
+    def rows() -> Iterator[list[Any]]:
+        for name, has_users in (("known", True), ("unknown", False)):
+            outcomes = np.array([outcome(seed, has_users) for seed in _seeds(20)])
+            yield [name, *outcomes[:, :3].sum(axis=0).astype(int), np.nanmedian(outcomes[:, 3])]
+
+    table(
+        "A three-day event of 40 photos in each of 20 simulated years with a busy weekend",
+        ["Photographers", "Found", "With the exact dates", "False events", "Median error, m"],
+        rows(),
+    )
+
+
+def speed() -> None:
+    def rows() -> Iterator[list[Any]]:
+        for count in (100_000, 1_000_000):
+            city = simulate_city(photos=round(count / 1.2), seed=FIRST_SEED)
+            seen, truth = city.observations, np.column_stack([city.longitude, city.latitude])
+            # The city is moved to the middle of UTM zone 33N, where grid north is true north.
+            east, north, heading = layers.HOME.project_bearings(
+                seen.longitude, seen.latitude, seen.azimuth
+            )
+            columns = {"azimuth": np.degrees(heading) % 360, "user": seen.user}
+            path = scratch() / f"city{count}.gpkg"
+            layer = write_points(path, east + 5e5, north + 5.65e6, 32633, **columns)
+            heatmap = qgis_process(
+                "qgis:heatmapkerneldensityestimation",
+                INPUT=layer,
+                RADIUS=165,
+                PIXEL_SIZE=5.5,
+                OUTPUT=scratch() / "heat.tif",
+            )
+            names = "ESTIMATES", "FOOTPRINTS", "VIEWPOINTS"
+            outputs = {name: scratch() / f"{name}.gpkg" for name in names}
+            outputs["DENSITY"] = scratch() / "density.tif"
+            run = qgis_process("poidensity:discover", INPUT=layer, USER_FIELD="user", **outputs)
+            quality = f1_score(_found(seen), truth, 40)[0]
+            share = run.seconds / heatmap.seconds
+            yield [f"{count:,}", heatmap.seconds, run.seconds, share, run.megabytes, quality]
+
+    table(
+        "One simulated city of 60 subjects, whole qgis_process calls",
+        ["Photos", "Heatmap, s", "discover, s", "Share of Heatmap's time", "discover, MB", "F1"],
+        rows(),
+    )
+
+
+if __name__ == "__main__":
+    logging.disable(logging.WARNING)
+    parts = {part.__name__: part for part in (cities, noise, towers, lights, events, speed)}
+    for name in sys.argv[1:] or parts:
+        parts[name]()

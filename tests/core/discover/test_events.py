@@ -1,0 +1,95 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from poi_density_plugin.core.discover.events import find_events
+from poi_density_plugin.core.errors import InputError, LimitError
+from poi_density_plugin.core.evaluate.city import DAY, NEW_YEAR, Happening, simulate_city
+from poi_density_plugin.core.geodesy import GEOD
+from tests import bearing_layers as layers
+
+PLACE = 400 - 300j
+
+
+@pytest.fixture(scope="module")
+def year():
+    """A year with busy weekends, one of them very busy."""
+    seen, _ = layers.city(layers.ringed, 0, subjects=12, photos=6000)
+    rng, crowd = np.random.default_rng(0), np.where(np.arange(365) % 7 < 2, 2.0, 1.0)
+    crowd[140:142] = 12
+    days = rng.choice(365, len(seen), p=crowd / crowd.sum()) + rng.random(len(seen))
+    return replace(seen, time=NEW_YEAR + DAY * days)
+
+
+def with_event(year, days):
+    photos = layers.ringed(np.random.default_rng(1), [PLACE], len(days), 30, 150, stray=0.4)
+    return layers.joined(year, replace(photos, time=NEW_YEAR + DAY * np.asarray(days)))
+
+
+def dates(event):
+    return (event.start - NEW_YEAR) // DAY, (event.end - NEW_YEAR) // DAY
+
+
+def test_landmarks_and_a_busy_weekend_are_not_events(year):
+    assert not find_events(year).events
+
+
+@pytest.mark.parametrize("window", [None, 0.25])
+def test_a_three_day_event_has_its_dates_and_place(year, window):
+    found = find_events(with_event(year, np.linspace(100.3, 102.8, 40)), window)
+    (event,), (place,) = found.events, found.located.locations
+    assert dates(event) == (100, 102)
+    assert event.occurrences == 1 and event.strength > 5
+    assert GEOD.inv(place.longitude, place.latitude, *layers.degrees([PLACE])[0])[2] < 40
+    assert place.footprint.is_valid
+
+
+def test_row_order_changes_nothing(year):
+    seen = with_event(year, np.linspace(100.3, 102.8, 40))
+    one, other = find_events(seen), find_events(seen.take(np.arange(len(seen))[::-1]))
+    assert one.events[0][:5] == pytest.approx(other.events[0][:5])
+    assert layers.estimates(one.located) == pytest.approx(layers.estimates(other.located))
+
+
+def test_a_long_event_is_one(year):
+    (event,) = find_events(with_event(year, np.linspace(200.3, 244.8, 300))).events
+    assert dates(event) == pytest.approx((200, 244), abs=2)
+
+
+def test_a_monthly_event_recurs(year):
+    events = find_events(with_event(year, np.repeat([30.5, 60.5, 90.5], 35))).events
+    assert sorted(map(dates, events)) == [(30, 30), (60, 60), (90, 90)]
+    assert all(e.occurrences == 3 and e.period == pytest.approx(30, abs=1) for e in events)
+
+
+def test_a_weekly_market_too_small_for_any_one_day_is_found(year):
+    (event,) = find_events(with_event(year, np.repeat(np.arange(52) * 7 + 3.5, 3))).events
+    assert event.period == 7 and event.occurrences >= 50
+
+
+def test_one_prolific_photographer_is_no_event(year):
+    seen = with_event(year, np.linspace(100.3, 101.8, 200))
+    assert not find_events(replace(seen, user=np.minimum(seen.user, seen.user[-200]))).events
+
+
+def test_a_simulated_tourist_city_with_and_without_names():
+    fair = Happening(300, -200, 100, 102, 60)
+    seen = simulate_city(20, 6000, 0, happenings=(fair,), busy_days=(150, 151)).observations
+    for user in (seen.user, np.arange(len(seen))):
+        (event,) = find_events(replace(seen, user=user)).events
+        assert dates(event) == (100, 102) and event.name == "sight 21"
+
+
+def test_tiny_and_timeless_layers_have_no_events(year):
+    assert not find_events(year.take(np.arange(1))).events
+    assert not find_events(replace(year, time=np.full(len(year), NEW_YEAR))).events
+
+
+def test_bad_requests_are_refused(year):
+    with pytest.raises(InputError, match="date and time"):
+        find_events(replace(year, time=None))
+    with pytest.raises(InputError, match="WINDOW"):
+        find_events(year, 0)
+    with pytest.raises(LimitError, match="would work"):
+        find_events(year, 1e-9)
