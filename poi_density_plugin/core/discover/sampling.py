@@ -18,9 +18,10 @@ BACKGROUND = 0.4
 #: Photos are alike within these metres and radians, and a burst is told from a crowd by looking
 #: this many times further.
 ALIKE, ALIKE_ANGLE, AROUND = 6.0, 0.21, 3.0
-#: The most photos that a burst so found is worth. Two can agree by chance, or on a near subject.
-BURST_WORTH = 2.0
-#: So many like photos by different people are worth at least this times their square root.
+#: A burst so found is worth two photos, since two can agree by chance or on a near subject. Where
+#: there are many more than this many bursts of this size, some will cross, and each is worth one.
+MANY_BURSTS, BURST = 12.0, 3.0
+#: Otherwise, like photos by different people are worth this times their number's square root.
 THRONG = 0.6
 
 
@@ -70,8 +71,10 @@ def worth(scene: Scene, job: Job) -> Floats:
     )
     near = neighbours(np.hstack([place, direction]), 2, job.part(0, 0.4))
     around = neighbours(np.hstack([place / AROUND, direction]), 2, job.part(0.4, 1)) - near
-    share = np.minimum(share, BURST_WORTH * (1 + around / (AROUND**2 - 1)) / near)
+    repeats = near / (1 + around / (AROUND**2 - 1))
+    leniency = 1 / (1 + ((repeats > BURST) @ (1 / near) / MANY_BURSTS) ** 2)
+    share = np.minimum(share, (1 + leniency) / repeats)
     # Hundreds of photos from one spot are no single burst, unless one person took them.
     person = np.unique(scrambled(square, scene.user), return_inverse=True)[1]
-    share = np.maximum(share, THRONG / np.sqrt(near) / np.bincount(person)[person])
+    share = np.maximum(share, leniency * THRONG / np.sqrt(near) / np.bincount(person)[person])
     return (scene.weight * share).astype("f4")
