@@ -1,4 +1,4 @@
-"""Discovery and events on simulated cities and real traffic lights, on seeds not used for tuning.
+"""Discovery and events on simulated cities and on real traffic lights.
 
 python -m benchmarks.discover [cities] [noise] [towers] [lights] [events] [speed]
 """

@@ -76,7 +76,10 @@ class Explanation:
     @cached_property
     def evidence(self) -> float:
         """The log odds of all against pure noise. In a Poisson process each costs 1 more."""
-        return float(np.maximum(self.gain - self.cost - 1, 0).sum())
+        apart = np.maximum(self.gain - self.cost - 1, 0).sum()
+        # Each gain takes the other subjects for granted, so the sum may overstate the whole.
+        together = np.dot(self.scene.weight, np.log(self.totals.aimed / self.totals.pull))
+        return float(min(apart, together - self.cost.min()))
 
     def by_subject(self, values: np.ndarray) -> sparse.csr_matrix:
         """The pairs' values as a matrix of shape (subjects, photos)."""

@@ -67,7 +67,7 @@ def simplified(found: Explanation, job: Job) -> Explanation:
 def _closest_rivals(found: Explanation, margin: Floats) -> tuple[Integers, Floats]:
     """The stronger subject that claims most of each one's support, or itself, and how much."""
     gaze, rivals = found.gaze, found.rivals
-    claims = gaze.probability(rivals) + gaze.pull / (gaze.pull + rivals.pull) / 4
+    claims = gaze.probability(rivals) + gaze.pull / (gaze.pull + rivals.pull) / 2
     shared = (found.by_subject(found.share) @ found.by_subject(claims).T).tocoo()
     standing = np.argsort(np.argsort(margin))
     pairs = np.flatnonzero(standing[shared.row] < standing[shared.col])
@@ -98,4 +98,6 @@ def _merger(found: Explanation, weak: int, strong: int, job: Job) -> tuple[Subje
     )
     start = Subjects(found.subjects.place[[strong]] + part * gap, traits)
     merged = climb(links, start, found.lore, rivals, 3, job)
-    return merged.subjects, float(before - merged.gains(rivals).sum(dtype=float))
+    # Two may only prop each other up. Having neither saves the stronger one's cost as well.
+    after = max(merged.gains(rivals).sum(dtype=float), found.cost[strong])
+    return merged.subjects, float(before - after)

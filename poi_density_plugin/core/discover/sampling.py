@@ -21,8 +21,10 @@ ALIKE, ALIKE_ANGLE, AROUND = 6.0, 0.21, 3.0
 #: A burst so found is worth two photos, since two can agree by chance or on a near subject. Where
 #: there are many more than this many bursts of this size, some will cross, and each is worth one.
 MANY_BURSTS, BURST = 12.0, 3.0
-#: Otherwise, like photos by different people are worth this times their number's square root.
-THRONG = 0.6
+#: Otherwise, like photos beyond so many are worth this times the square root of their number.
+LONGEST_BURST, THRONG = 30, 0.7
+#: The share of a burst that strays into its surroundings.
+FRINGE = 0.7
 
 
 def parts(scene: Scene) -> list[Integers]:
@@ -71,10 +73,11 @@ def worth(scene: Scene, job: Job) -> Floats:
     )
     near = neighbours(np.hstack([place, direction]), 2, job.part(0, 0.4))
     around = neighbours(np.hstack([place / AROUND, direction]), 2, job.part(0.4, 1)) - near
-    repeats = near / (1 + around / (AROUND**2 - 1))
+    repeats = near / (1 + np.maximum(around - FRINGE * near, 0) / (AROUND**2 - 1))
     leniency = 1 / (1 + ((repeats > BURST) @ (1 / near) / MANY_BURSTS) ** 2)
     share = np.minimum(share, (1 + leniency) / repeats)
     # Hundreds of photos from one spot are no single burst, unless one person took them.
     person = np.unique(scrambled(square, scene.user), return_inverse=True)[1]
-    share = np.maximum(share, leniency * THRONG / np.sqrt(near) / np.bincount(person)[person])
+    least = leniency * THRONG * np.sqrt(np.maximum(near - LONGEST_BURST, 0)) / near
+    share = np.maximum(share, least / np.bincount(person)[person])
     return (scene.weight * share).astype("f4")
