@@ -10,6 +10,6 @@ dependencies:
   - pyproj
   - pandas
   - rasterio
-  - scikit-learn
+  - scikit-learn # the tests check our DBSCAN against it
   - opencv
   - pip

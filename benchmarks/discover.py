@@ -23,7 +23,7 @@ from poi_density_plugin.core.locate.settings import ESTIMATE_ONLY, Settings
 from poi_density_plugin.core.observations import Observations
 from tests import bearing_layers as layers
 
-from .harness import qgis_process, real_data, scratch, table, write_points
+from .harness import qgis_process, real_data, run_heatmap, scratch, table, write_points
 
 FIRST_SEED = 1000
 
@@ -177,13 +177,7 @@ def speed() -> None:
             columns = {"azimuth": np.degrees(heading) % 360, "user": seen.user}
             path = scratch() / f"city{count}.gpkg"
             layer = write_points(path, east + 5e5, north + 5.65e6, 32633, **columns)
-            heatmap = qgis_process(
-                "qgis:heatmapkerneldensityestimation",
-                INPUT=layer,
-                RADIUS=165,
-                PIXEL_SIZE=5.5,
-                OUTPUT=scratch() / "heat.tif",
-            )
+            heatmap = run_heatmap(layer)
             names = "ESTIMATES", "FOOTPRINTS", "VIEWPOINTS"
             outputs = {name: scratch() / f"{name}.gpkg" for name in names}
             outputs["DENSITY"] = scratch() / "density.tif"

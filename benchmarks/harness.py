@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import atexit
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -33,8 +35,9 @@ def real_data() -> Path | None:
 @cache
 def scratch() -> Path:
     """A folder that lasts until the benchmark ends."""
-    scratch.folder = tempfile.TemporaryDirectory(prefix="poi-density-")
-    return Path(scratch.folder.name)
+    folder = tempfile.mkdtemp(prefix="poi-density-")
+    atexit.register(shutil.rmtree, folder)
+    return Path(folder)
 
 
 def timed(function: Callable[[], Any], repeats: int = 1) -> tuple[float, Any]:
@@ -71,6 +74,12 @@ def qgis_process(algorithm: str, **parameters: Any) -> Run:
         ["qgis_process", "--json", "run", algorithm, "--", *arguments]
     )
     return Run(seconds, megabytes, json.loads(output)["results"])
+
+
+def run_heatmap(layer: Path) -> Run:
+    """QGIS's Heatmap at the scale of the paper's map: radius 3σv, and the same cells."""
+    settings = {"RADIUS": 165, "PIXEL_SIZE": 5.5, "OUTPUT": scratch() / "heatmap.tif"}
+    return qgis_process("qgis:heatmapkerneldensityestimation", INPUT=layer, **settings)
 
 
 def write_points(path: Path, /, x: Any, y: Any, epsg: int = 4326, **columns: Any) -> Path:

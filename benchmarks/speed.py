@@ -25,7 +25,7 @@ from poi_density_plugin.core.locate.run import locate
 from poi_density_plugin.core.locate.settings import Settings
 from poi_density_plugin.core.observations import Observations
 
-from .harness import measured, qgis_process, scratch, table, timed, write_points
+from .harness import measured, qgis_process, run_heatmap, scratch, table, timed, write_points
 
 PAPER = "sightline-density"
 #: UTM zone 33N, which holds the simulated city.
@@ -61,22 +61,12 @@ def city() -> None:
         for count in (100_000, 1_000_000):
             seen = simulate_city(300, round(count / 1.2), seed=11).observations
             layer, outputs = _layer(seen, f"city{count}"), _outputs()
-            heatmap = qgis_process(
-                "qgis:heatmapkerneldensityestimation",
-                INPUT=layer,
-                RADIUS=165,
-                PIXEL_SIZE=5.5,
-                OUTPUT=scratch() / "heat.tif",
-            )
+            heatmap = run_heatmap(layer)
             yield [f"{count:,}", "QGIS Heatmap", heatmap.seconds, heatmap.megabytes, 1]
-            for algorithm, method in (
-                ("locate", PAPER),
-                ("locate", "adaptive"),
-                ("discover", "adaptive"),
-            ):
-                run = qgis_process(f"poidensity:{algorithm}", INPUT=layer, METHOD=method, **outputs)
+            for method in (PAPER, "adaptive"):
+                run = qgis_process("poidensity:locate", INPUT=layer, METHOD=method, **outputs)
                 ratio = heatmap.seconds / run.seconds
-                yield [f"{count:,}", f"{algorithm}, {method}", run.seconds, run.megabytes, ratio]
+                yield [f"{count:,}", f"locate, {method}", run.seconds, run.megabytes, ratio]
 
     header = ["Photos", "Tool", "Seconds", "Peak MB", "Times faster"]
     table("One city, whole `qgis_process` call with three outputs", header, rows())
