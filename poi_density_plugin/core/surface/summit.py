@@ -106,7 +106,7 @@ class Summit:
         for index, tile in enumerate(self.tiles):
             values = self.known.get(index)
             if values is not None and _is_costly(tile):
-                patches.append(Patch(tile.grid, values / np.float32(self.peak)))
+                patches.append(Patch(tile.grid, partial(np.divide, values, np.float32(self.peak))))
             else:
                 patches.append(Patch(tile.grid, partial(_scaled, tile, self.peak)))
         return patches

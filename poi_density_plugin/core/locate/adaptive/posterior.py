@@ -19,7 +19,7 @@ from .views import Views
 #: every regime.
 WIDE, CLOSING, WEIGHING = 28, 22, 12
 #: Pairs of a view and a cell that are worked on at a time, to stay in the processor's cache.
-CHUNK = 50_000
+CHUNK = 200_000
 #: What a bearing is worth, against a stray one, to a cell beyond MAX_DISTANCE.
 OUT_OF_RANGE = 1e-6
 

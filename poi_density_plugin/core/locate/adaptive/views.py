@@ -19,7 +19,7 @@ from .likelihood import range_density
 #: The most observations of one group that are weighed. More would not move the answer.
 MAX_VIEWS = 20_000
 #: Observations in one batch, and how much larger than its smallest group its largest may be.
-BATCH_VIEWS, PADDING = 512, 1.25
+BATCH_VIEWS, PADDING = 1024, 1.25
 #: The least spread of the logarithm of stray rows' ranges.
 LEAST_RANGE_SPREAD = 0.5
 GOLDEN = (math.sqrt(5) - 1) / 2
