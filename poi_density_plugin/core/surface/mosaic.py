@@ -101,8 +101,13 @@ def _cut_pieces(
             matrix = slopes[i] / half[i]
             offset = centre[i] + matrix @ (first[i] - middle[i])
             pieces.setdefault(patch[i], []).append(Piece(first[i], last[i], matrix, offset))
-        # What is still bent at a few cells across lies on the CRS's seam, and is left out.
         bent = ~is_flat & ((last - first).max(axis=1) > 3)
+        # What is still bent at a few cells across lies on the CRS's seam. It shrinks to a dot at
+        # its middle probe, which keeps its maximum.
+        dot = np.clip(target[:, :, 4], 0, [raster.rows - 1, raster.columns - 1])
+        for i in np.flatnonzero(~is_flat & ~bent & np.isfinite(dot).all(axis=1)):
+            piece = Piece(first[i], last[i], np.eye(2) / 1000, dot[i])
+            pieces.setdefault(patch[i], []).append(piece)
         patch, first, last = np.tile(patch[bent], 4), first[bent], last[bent]
         split = (first + last) // 2
         quarters = np.array([[0, 0], [0, 1], [1, 0], [1, 1]], bool)[:, None]

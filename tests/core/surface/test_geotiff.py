@@ -80,4 +80,4 @@ def test_one_group_scattered_round_the_world(tmp_path):
     write_geotiff(located, tmp_path / "d.tif")
     assert located.locations[0].status == "weak"
     with rasterio.open(tmp_path / "d.tif") as file:
-        assert file.read(1).max() > 0.99  # the very peak may lie on the seam
+        assert file.read(1).max() == 1
