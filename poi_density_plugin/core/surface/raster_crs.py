@@ -17,6 +17,8 @@ UTM_RADIUS = 500e3
 AZIMUTHAL_RADIUS = 5000e3
 #: A CRS that stretches one direction or one site this much more than another does not hold them.
 MAX_DISTORTION = 4.0
+#: A vast grid may hold a pole or a seam, so it is sampled every so many metres, within a budget.
+SPAN_STEP, SPAN_POINTS = 50e3, 200_000
 
 
 class Grids:
@@ -50,8 +52,10 @@ class Grids:
         return wrap_degrees(longitude), latitude
 
     def spans(self) -> tuple[Floats, Floats]:
-        """The longitudes and latitudes of 25 points that span each grid."""
-        across, up = np.mgrid[0:1:5j, 0:1:5j].reshape(2, -1)
+        """The longitudes and latitudes of points that span each grid."""
+        longest = (self.cell * np.maximum(self.columns, self.rows)).max()
+        count = max(3, int(min(longest / SPAN_STEP, math.sqrt(SPAN_POINTS / len(self.cell)))))
+        across, up = np.indices((count, count)).reshape(2, -1) / (count - 1)
         longitude, latitude = self.position(across * self.columns - 0.5, up * self.rows - 0.5)
         return longitude.ravel(), latitude.ravel()
 
