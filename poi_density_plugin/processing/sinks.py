@@ -42,6 +42,8 @@ Record = tuple[QgsGeometry, list[Any]]
 
 #: Names that GeoPackage keeps for itself.
 RESERVED = ("fid", "geom")
+#: Geometries converted between looks at the cancel button.
+SHAPES = 20_000
 _KINDS = {"f": "real", "i": "integer", "u": "integer", "b": "boolean", "M": "datetime"}
 
 
@@ -80,7 +82,9 @@ def write_layer(
     else:
         wkb_type, wkb = _project(call, geometries, kind, crs)
         shapes = (_geometry(data, wkb_type) for data in wkb)
-    _write(call, name, fields, wkb_type, crs, zip(shapes, values), len(values), style, job)
+    _write(
+        call, name, fields, wkb_type, crs, zip(shapes, map(list, values)), len(values), style, job
+    )
 
 
 def copy_rows(
@@ -128,13 +132,13 @@ def copy_rows(
                 )
             for place in places.get(feature.id(), ()):
                 shape = feature.geometry() if wkb is None else _geometry(wkb[place], wkb_type)
-                yield shape, attributes + values[place]
+                yield shape, [*attributes, *values[place]]
 
     fields = _renamed(layer.fields, [*columns, *RESERVED]) + added
     _write(call, name, fields, wkb_type, crs, records(), len(chosen), style, job)
 
 
-def _convert(columns: Columns) -> tuple[list[QgsField], list[list[Any]]]:
+def _convert(columns: Columns) -> tuple[list[QgsField], list[tuple[Any, ...]]]:
     fields, lists = [], []
     for name, column in columns.items():
         if isinstance(column, DateTimes):
@@ -153,7 +157,7 @@ def _convert(columns: Columns) -> tuple[list[QgsField], list[list[Any]]]:
                     np.ma.masked_where(~np.isfinite(column), column) if kind == "real" else column
                 ).tolist()
             )
-    return fields, list(map(list, zip(*lists)))
+    return fields, list(zip(*lists))
 
 
 def _date_time(milliseconds: int | None) -> QDateTime | None:
@@ -192,7 +196,10 @@ def _project(
 ) -> tuple[Any, np.ndarray]:
     """The layer's geometry type, and each geometry as WKB in `crs`."""
     shapes = np.fromiter(geometries, object, len(geometries))
-    shapes = Transform(crs, call.context, call.job).geometries_from_degrees(shapes)
+    transform = Transform(crs, call.context, call.job)
+    for part in np.array_split(shapes, len(shapes) // SHAPES + 1):
+        call.job.check()
+        part[:] = transform.geometries_from_degrees(part)
     present = ~(shapely.is_missing(shapes) | shapely.is_empty(shapes))
     lost = present & ~np.isfinite(shapely.bounds(shapes)).all(axis=1)
     if lost.any():
@@ -202,7 +209,10 @@ def _project(
     wkb_type = QgsWkbTypes.parseType(kind)
     if (shapely.get_num_geometries(shapes) > 1).any():  # such as a line cut at 180°
         wkb_type = QgsWkbTypes.multiType(wkb_type)
-    return wkb_type, shapely.to_wkb(shapes, output_dimension=2)
+    for part in np.array_split(shapes, len(shapes) // SHAPES + 1):
+        call.job.check()
+        part[:] = shapely.to_wkb(part, output_dimension=2)
+    return wkb_type, shapes
 
 
 def _geometry(wkb: bytes | None, wkb_type: Any) -> QgsGeometry:

@@ -91,7 +91,7 @@ def write_subjects(
 
     if call.is_set("SIGHTLINES"):
         evidence = evidence or located
-        lines, seen = sightlines(evidence), evidence.observations
+        lines, seen = sightlines(evidence, job.part(0.3, 0.4)), evidence.observations
         columns = {
             "group": texts(seen.group_names)[seen.group],
             "range_m": lines.range,
@@ -107,5 +107,5 @@ def write_subjects(
             lines.lines,
             "LineString",
             style=subjects.sightlines_style,
-            job=job.part(0.3, 1),
+            job=job.part(0.4, 1),
         )

@@ -9,12 +9,15 @@ import shapely
 
 from ..arrays import Floats, Objects, expand
 from ..geodesy import GEOD, wrap_degrees
+from ..job import DEFAULT_JOB, Job
 from .result import Located
 
 #: Metres drawn when no observation in the layer has an estimate to reach.
 FALLBACK_LENGTH = 500.0
 #: Metres between vertices, so that a geodesic keeps its curve in any CRS.
 VERTEX_SPACING = 10_000.0
+#: Lines drawn between looks at the cancel button.
+CHUNK = 100_000
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,7 @@ class Sightlines:
     probability: Floats
 
 
-def sightlines(located: Located) -> Sightlines:
+def sightlines(located: Located, job: Job = DEFAULT_JOB) -> Sightlines:
     seen = located.observations
     target = np.array([(place.longitude, place.latitude) for place in located.locations])
     toward, _, distance = GEOD.inv(seen.longitude, seen.latitude, *target[seen.group].T)
@@ -42,18 +45,18 @@ def sightlines(located: Located) -> Sightlines:
     reaches = distance > 0
     usual = np.median(distance[reaches]) if reaches.any() else FALLBACK_LENGTH
     drawn = np.flatnonzero(~np.isnan(seen.azimuth))
-    length = np.where(reaches, distance, usual)[drawn]
+    length, lines = np.where(reaches, distance, usual), np.full(len(seen), None, object)
+    for first in job.steps(range(0, len(drawn), CHUNK)):
+        rows = drawn[first : first + CHUNK]
+        lines[rows] = _geodesics(
+            seen.longitude[rows], seen.latitude[rows], seen.azimuth[rows], length[rows]
+        )
+    return Sightlines(lines, distance, wrap_degrees(seen.azimuth - toward), probability)
+
+
+def _geodesics(longitude: Floats, latitude: Floats, azimuth: Floats, length: Floats) -> Objects:
     segments = np.ceil(length / VERTEX_SPACING).astype(int)
     line, vertex = expand(segments + 1)
-    start = seen.longitude[drawn][line]
-    longitude, latitude, _ = GEOD.fwd(
-        start,
-        seen.latitude[drawn][line],
-        seen.azimuth[drawn][line],
-        (length / segments)[line] * vertex,
-    )
-    lines = np.full(len(seen), None, object)
-    if len(drawn):
-        longitude = start + wrap_degrees(longitude - start)
-        lines[drawn] = shapely.linestrings(longitude, latitude, indices=line)
-    return Sightlines(lines, distance, wrap_degrees(seen.azimuth - toward), probability)
+    start = longitude[line]
+    x, y, _ = GEOD.fwd(start, latitude[line], azimuth[line], (length / segments)[line] * vertex)
+    return shapely.linestrings(start + wrap_degrees(x - start), y, indices=line)

@@ -43,7 +43,7 @@ def each_fit(
 
     `function` takes a batch's `Fit` and runs in the workers, so it must pickle.
     """
-    groups = batches(observations, settings)
+    groups = batches(observations, settings, job)
     fixed = None if settings.sigma_azimuth is None else math.radians(settings.sigma_azimuth)
     has_ranges = not all(np.isnan(views.log_range).all() for views in groups)
     table = Table.first(fixed, looseness(observations)[1], has_ranges)

@@ -10,6 +10,7 @@ import numpy as np
 
 from ...arrays import Floats, Integers, expand
 from ...geodesy import Frame
+from ...job import Job
 from ...observations import Observations
 from ..settings import Settings
 from .bursts import worth
@@ -112,27 +113,32 @@ def _known(values: Floats | None) -> Floats | None:
     return np.where(np.isnan(values), np.nanmedian(values), values)
 
 
-def batches(observations: Observations, settings: Settings) -> list[Views]:
+def batches(observations: Observations, settings: Settings, job: Job) -> list[Views]:
     """All groups, batched with others of about their size."""
     group = observations.group
     sizes = np.bincount(group)
     degrees = observations.longitude, observations.latitude, observations.azimuth
     longitude, latitude = middles(observations, np.ones(len(group)))
     east, north, heading = Frame(longitude[group], latitude[group]).project_bearings(*degrees)
+    job.check()
     weight = worth(observations, east, north, heading)
+    job.check()
     # Bursts drag the plain middle toward themselves, so it is found again with the weights.
     longitude, latitude = middles(observations, weight)
     east, north, heading = Frame(longitude[group], latitude[group]).project_bearings(*degrees)
     log_range, stray_range = stated_ranges(observations)
     scale = scales(np.hypot(east, north), heading, log_range, group, weight)
+    job.check()
     turn, reach = axes(heading, group, weight, scale)
     position = (east + 1j * north) * (np.exp(-1j * turn) / scale)[group]
     heading = heading + turn[group]
 
     # An order that the rows' order cannot affect, and whose beginning is a fair sample.
+    job.check()
     order = np.lexsort((observations.longitude, observations.latitude, observations.azimuth, group))
     priority = np.empty(len(group))
     priority[order] = weight[order] / ((expand(sizes)[1] + 1) * GOLDEN % 1)
+    job.check()
     order = np.lexsort((-priority, group))
     columns = {
         "weight": weight,
