@@ -13,7 +13,7 @@ test:
 lint:
 	$(RUN) python -m ruff check
 	$(RUN) python -m ruff format --check
-	$(RUN) python -m mypy --python-executable "$$(scripts/setup)/typing/bin/python"
+	$(RUN) python -m mypy
 	$(RUN) python -m bandit --quiet --recursive poi_density_plugin
 	$(RUN) python -m scripts.reference --check
 

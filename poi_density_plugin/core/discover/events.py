@@ -149,7 +149,12 @@ def _described(surge: Surge, visits: Visits, rows: Integers, time: Floats) -> _F
 
     def looks(photos: Integers) -> Floats:
         place = (visits.position[photos] - surge.middle) / (ALIKE_SHARE * surge.side)
-        return np.hstack([coordinates(place), coordinates(visits.direction[photos]) / ALIKE_ANGLE])
+        return np.hstack(
+            [
+                coordinates(place.astype(complex)),
+                coordinates(visits.direction[photos]) / ALIKE_ANGLE,
+            ]
+        )
 
     def alike(photos: Integers) -> Floats:
         every = len(photos) // COMPARED + 1

@@ -83,7 +83,7 @@ def _merger(found: Explanation, weak: int, strong: int, job: Job) -> tuple[Subje
     gaze, support = found.gaze, found.grip.support
     pairs = np.r_[gaze.links.of_subject(weak), gaze.links.of_subject(strong)]
     photo, slot = np.unique(gaze.links.photo[pairs], return_inverse=True)
-    both = [np.bincount(slot, values[pairs]) for values in (gaze.aimed, gaze.pull)]
+    both = [np.bincount(slot, values[pairs]).astype(float) for values in (gaze.aimed, gaze.pull)]
     rivals = Rivals(*((a[photo] - b).astype("f4") for a, b in zip(found.totals, both)))
     links = Links.of(found.scene, np.array([len(photo)]), photo)
     before = np.dot(links.seen.weight, gain(both[0], both[1], rivals))

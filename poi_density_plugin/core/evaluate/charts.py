@@ -99,7 +99,7 @@ def _logarithmic_ticks(lowest: float, highest: float) -> Floats:
     [2.0, 5.0, 10.0, 20.0, 50.0]
     """
     decades = 10.0 ** np.arange(-2, 10)
-    ticks = decades if highest / lowest > 1000 else np.outer(decades, [1, 2, 5]).ravel()
+    ticks = decades if highest / lowest > 1000 else (decades[:, None] * np.array([1, 2, 5])).ravel()
     return ticks[
         np.searchsorted(ticks, lowest, "right") - 1 : np.searchsorted(ticks, highest, "right") + 1
     ]

@@ -82,7 +82,7 @@ class Cloud:
 
     def centres(self, label: Integers) -> tuple[Floats, Floats]:
         """The weighted mean position and the total weight of each label's points."""
-        total = np.bincount(label, self.weight)
+        total = np.bincount(label, self.weight).astype(float)
         sums = [np.bincount(label, self.weight * axis) for axis in self.position.T]
         return np.column_stack(sums) / np.where(total > 0, total, 1)[:, None], total
 

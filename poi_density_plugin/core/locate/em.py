@@ -40,7 +40,9 @@ def _cluster(footprint: bool, cloud: Cloud, job: Job) -> list[Location]:
     rows = np.tile(np.arange(len(sample)), FOLDS + 1)
     fold = np.repeat(np.arange(FOLDS + 1), len(sample))
     held_out = expand(sizes)[1][rows] % FOLDS == fold
-    copies = replace(sample.take(rows), group=sample.group[rows] * (FOLDS + 1) + fold)
+    copies = replace(
+        sample.take(rows), group=sample.group[rows].astype(np.int64) * (FOLDS + 1) + fold
+    )
     group = sample.group[rows]
 
     component = np.zeros(len(cloud), int)

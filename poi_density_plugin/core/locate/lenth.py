@@ -76,7 +76,7 @@ class _Bearings:
         return _Bearings(group, easting, northing, east, north, weight, int(chosen.sum()))
 
     def total(self, values: Floats | Booleans) -> Floats:
-        return np.bincount(self.group, values, self.groups)
+        return np.bincount(self.group, values, self.groups).astype(float, copy=False)
 
     def toward(self, x: Floats, y: Floats) -> tuple[Floats, Floats, Floats]:
         """Each offset to the point over its length cubed, and the residual's cosine."""

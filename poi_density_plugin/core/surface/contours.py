@@ -12,7 +12,7 @@ from .patch import Grid
 def trace(mask: Booleans) -> shapely.MultiPolygon:
     """The outline of the true cells, holes included, with x in columns and y in rows."""
     south, west = (int(mask.any(axis=axis).argmax()) for axis in (1, 0))
-    north, east = (mask.shape[1 - a] - int(mask.any(axis=a)[::-1].argmax()) for a in (1, 0))
+    north, east = (mask.shape[1 - a] - int(np.flip(mask).any(axis=a).argmax()) for a in (1, 0))
     padded = np.zeros((north - south + 2, east - west + 2), np.int8)
     padded[1:-1, 1:-1] = mask[south:north, west:east]
     edges = np.concatenate([_straight_edges(padded), _straight_edges(padded.T)[:, :, ::-1]])

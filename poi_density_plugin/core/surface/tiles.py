@@ -177,7 +177,7 @@ def _sort_into_tiles(
     for first in range(0, len(counts), step):
         job.check()
         ray, place = expand(counts[first : first + step])
-        ray += first
+        ray = ray + np.int64(first)
         row, column = np.divmod(place, width[ray])
         column, row = column + west[ray], row + south[ray]
         if counts[first : first + step].max() > 4:  # a long ray misses most tiles in its box

@@ -55,5 +55,5 @@ def grow_centres(
 
 def _averaging(label: Integers, weight: Floats) -> tuple[Any, Floats]:
     """The sparse matrix that takes each cluster's weighted mean, and the clusters' weights."""
-    total = np.bincount(label, weight)
+    total = np.bincount(label, weight).astype(float)
     return summing(label, weight / total[label]), total

@@ -49,7 +49,7 @@ class View:
         return replace(self, centre=self.centre.clip(other.centre - room, other.centre + room))
 
     def holds(self, points: Floats) -> Booleans:
-        return (np.abs(points - self.centre) / self.scale <= self.size / 2).all(axis=-1)
+        return np.asarray((np.abs(points - self.centre) / self.scale <= self.size / 2).all(axis=-1))
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ def middles(observations: Observations, weight: Floats) -> tuple[Floats, Floats]
     points = unit_vectors(observations.longitude, observations.latitude).T
     group, pull, before = observations.group, weight, np.zeros(1)
     for _ in range(40):
-        middle = np.array([np.bincount(group, pull * axis) for axis in points])
+        middle = np.array([np.bincount(group, pull * axis) for axis in points], float)
         middle /= np.linalg.norm(middle, axis=0) + 1e-300
         gap = np.linalg.norm(points - middle[:, group], axis=0)
         usual = np.bincount(group, pull * gap) / np.bincount(group, pull) + 1e-9

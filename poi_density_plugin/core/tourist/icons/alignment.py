@@ -144,7 +144,9 @@ def _register(reference: Layer, source: Source) -> Layer:
     fixed, moving = _detail(reference.image), _detail(layer.image)
     both = reference.covered & layer.covered
     solver = cv2.DISOpticalFlow_create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
-    flow = solver.calc(to_bytes(128 + 50 * fixed * both), to_bytes(128 + 50 * moving * both), None)
+    flow = solver.calc(
+        *(to_bytes(np.where(both, 128 + 50 * image, 128)) for image in (fixed, moving)), None
+    )
     grid = np.dstack(np.meshgrid(np.arange(shape[1]), np.arange(shape[0]))).astype(np.float32)
     moved = cv2.remap(moving, grid + flow, None, cv2.INTER_LINEAR)
     # Flow is trusted where it brings structure into line, and spread smoothly from there.

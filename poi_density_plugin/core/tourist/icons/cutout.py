@@ -68,7 +68,8 @@ def keep_regions(
     cost = CUT_COST * subject.size
     score -= cost * (frame & (threshold >= THRESHOLD_BESIDE))
     one, other = (regions.ravel()[side] for side in neighbours(solid))
-    kept = _minimum_cut(np.bincount(regions.ravel(), (score * solid).ravel()), one, other, cost)
+    scores = np.bincount(regions.ravel(), (score * solid).ravel()).astype(float)
+    kept = _minimum_cut(scores, one, other, cost)
     found = connected(kept[regions] & solid, core)
     return found if found.sum() > core.sum() / 2 else found | core
 

@@ -78,7 +78,7 @@ class ImageGraph:
 
     def views(self, job: Job) -> Iterator[View]:
         """The view clusters, best first. Each takes its photos away from those that follow."""
-        free = self.weights.any(axis=1)
+        free = np.array(self.weights.any(axis=1))
         while free.any():
             self._verify_candidates(free, job)
             scores = self.weights @ free * free
