@@ -44,8 +44,8 @@ def mean_position(
     longitude: Floats, latitude: Floats, weight: Floats | None = None
 ) -> tuple[float, float]:
     """The average longitude and latitude, right across 180° and near the poles."""
-    x, y, z = np.average(unit_vectors(longitude, latitude), axis=0, weights=weight)
-    return math.degrees(math.atan2(y, x)), math.degrees(math.atan2(z, math.hypot(x, y)))
+    middle = position_of(*np.average(unit_vectors(longitude, latitude), axis=0, weights=weight))
+    return float(middle[0]), float(middle[1])
 
 
 def mean_positions(

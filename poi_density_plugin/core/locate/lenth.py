@@ -18,7 +18,7 @@ from ..geodesy import EARTH_RADIUS, Frame
 from ..job import Job
 from ..observations import Observations
 from .clusters import Cloud, in_batches
-from .result import Location
+from .result import Location, first_reasons
 from .settings import Settings, Wanted
 
 #: Lenth's tuning constant c for both robust estimators.
@@ -176,12 +176,6 @@ def _ellipses(frame: Frame, x: Floats, y: Floats, *axes: Floats) -> list[shapely
     return shapely.multipolygons(shapely.polygons(degrees)[:, None]).tolist()
 
 
-def _first_reason(checks: dict[str, Booleans]) -> list[str | None]:
-    reasons = [None, *checks]
-    first = np.select(list(checks.values()), list(range(1, len(reasons))))
-    return [reasons[index] for index in first.tolist()]
-
-
 def _locate(
     influence: Influence, observations: Observations, settings: Settings, wanted: Wanted, job: Job
 ) -> list[Location]:
@@ -212,7 +206,7 @@ def _triangulate(
     vague = radius > lines.total(gap) / count
     remote = np.hypot(x, y) > REMOTE * spread
     runaway = ~(np.hypot(x, y) < EARTH_RADIUS) | (remote & (unbounded | vague | ~settled))
-    failures = _first_reason(
+    failures = first_reasons(
         {
             "one bearing cannot fix a position": count < 2,
             "all bearings were taken from one place": spread < SAME_PLACE,
@@ -222,7 +216,7 @@ def _triangulate(
     )
     unmeasured = (lines.total(robust > 0) < 3) & (known_kappa is None)
     collapsed = lines.total(on_observer) > 0
-    doubts = _first_reason(
+    doubts = first_reasons(
         {
             "the estimate fell on an observer": collapsed,
             "the iteration did not settle": ~settled,

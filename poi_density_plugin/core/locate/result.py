@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
 import shapely
 
-from ..arrays import Floats
+from ..arrays import Booleans, Floats
 from ..observations import Observations
 from ..surface.patch import Patch
 
@@ -45,3 +46,10 @@ class Located:
 
     observations: Observations
     locations: Sequence[Location]
+
+
+def first_reasons(checks: dict[str, Booleans]) -> list[str | None]:
+    """For each group, the first reason whose check is true for it, if any is."""
+    reasons = [None, *checks]
+    first = np.select(list(checks.values()), list(range(1, len(reasons))))
+    return [reasons[index] for index in first.tolist()]

@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from ...arrays import Floats, Integers, group_quantile
-from ...geodesy import unit_vectors
+from ...geodesy import position_of, unit_vectors
 from ...observations import Observations
 from .bursts import is_one_viewpoint
 
@@ -35,8 +35,7 @@ def middles(observations: Observations, weight: Floats) -> tuple[Floats, Floats]
         if (np.linalg.norm(middle - before, axis=0) < 0.1 * usual).all():
             break
         pull, before = weight / (gap + 0.2 * usual[group]), middle
-    x, y, z = middle
-    return np.degrees(np.arctan2(y, x)), np.degrees(np.arctan2(z, np.hypot(x, y)))
+    return position_of(*middle)
 
 
 def scales(

@@ -7,6 +7,7 @@ import math
 import numpy as np
 
 from ...arrays import Floats
+from ..result import first_reasons
 from .bursts import SPOT
 from .fit import Fit
 from .regimes import NOISE
@@ -53,6 +54,4 @@ def weaknesses(fit: Fit, radius: Floats) -> list[str | None]:
         "nearly as many bearings point at a second place": fit.has_rival,
         "the bearings leave a wide area open": radius > WIDE * fit.distance,
     }
-    reasons = [None, *checks]
-    first = np.select(list(checks.values()), list(range(1, len(reasons))))
-    return [reasons[index] for index in first.tolist()]
+    return first_reasons(checks)
