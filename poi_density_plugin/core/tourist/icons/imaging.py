@@ -6,6 +6,7 @@ from types import ModuleType
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import ndimage
 
 from ...arrays import Booleans, Floats
 from ...errors import MissingPackageError
@@ -67,7 +68,7 @@ def shrink(mask: Booleans, radius: float) -> Booleans:
 
 def connected(mask: Booleans, seeds: Booleans) -> Booleans:
     """The parts of `mask` that hold one of `seeds`."""
-    _, labels = opencv().connectedComponents(mask.view(np.uint8), connectivity=4)
+    labels, _ = ndimage.label(mask)  # OpenCV 4.5.5's own labelling crashes
     return np.isin(labels, np.unique(labels[seeds & mask]))
 
 

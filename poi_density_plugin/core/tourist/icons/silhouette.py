@@ -68,7 +68,10 @@ def _between_ends(under: Booleans, body: Booleans, size: float) -> Booleans:
     columns = np.arange(len(heights))
     inner, outer = columns[sound][[0, -1]], columns[tall][[0, -1]]
     left, right = np.where(np.abs(outer - inner) < NATURAL_END * size, outer, inner)
-    return (columns >= left - EAVES * size) & (columns <= right + EAVES * size)
+    beyond = np.maximum(left - columns, columns - right)
+    # Eaves are off the ground. What juts out at the foot is a sliver of the ground itself.
+    rise = np.flatnonzero(under.any(axis=1))[-1] - under.argmax(axis=0)
+    return (beyond <= 0) | ((beyond <= EAVES * size) & (rise >= MIN_HEIGHT * heights.max()))
 
 
 def _main_pieces(mask: Booleans) -> Booleans:
