@@ -30,6 +30,9 @@ WIDEST = 3e6
 VISIT = 400.0
 #: Points whose neighbours are counted in one unit of work.
 BLOCK = 5000
+#: Values are hashed in steps of a centimetre's worth of degrees. The steps start at an irrational
+#: share of one, so that no round decimal or binary number lies on an edge between two.
+QUANTUM, QUANTUM_START = 2.0**-23, 2**0.5 - 1
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,9 @@ class Plane:
         for index, rows in enumerate(split_sites(seen.longitude, seen.latitude, gap)):
             site[rows] = index
         # Rounding keeps the last digits of a sum, which depend on its order, out of the result.
-        plane = cls(*np.round(mean_positions(seen.longitude, seen.latitude, site), 3))
+        # The origin is then no round number, or rounded positions would lie on its grids' edges.
+        middle = np.round(mean_positions(seen.longitude, seen.latitude, site), 3) + 0.0  # no -0
+        plane = cls(*(middle - np.copysign(QUANTUM * QUANTUM_START, middle)))
         frame = plane.frame(site if site.any() else 0)
         east, north, heading = frame.project_bearings(seen.longitude, seen.latitude, seen.azimuth)
         if np.hypot(east, north).max() > WIDEST:
@@ -163,10 +168,13 @@ def squares(position: Points, side: Any, offset: float = 0.0) -> Integers:
 
 
 def scrambled(*columns: np.ndarray) -> Integers:
-    """A hash of each row's values, by the finaliser of Steele's SplitMix64."""
+    """A hash of each row's values, by the finaliser of Steele's SplitMix64.
+
+    They are quantised first, since their last bits differ between processors and file formats.
+    """
     key = np.zeros(len(columns[0]), np.uint64)
     for column in columns:
-        key += np.ascontiguousarray(column, float).view(np.uint64)
+        key += np.floor(np.asarray(column, float) / QUANTUM + QUANTUM_START).view(np.uint64)
         for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
             key = (key ^ (key >> np.uint64(shift))) * np.uint64(factor)
     return key
