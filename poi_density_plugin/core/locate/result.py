@@ -47,6 +47,10 @@ class Located:
     observations: Observations
     locations: Sequence[Location]
 
+    @property
+    def density(self) -> list[Patch]:
+        return [patch for location in self.locations for patch in location.density]
+
 
 def first_reasons(checks: dict[str, Booleans]) -> list[str | None]:
     """For each group, the first reason whose check is true for it, if any is."""

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 
@@ -10,19 +12,26 @@ from ..arrays import Floats
 from ..errors import InputError
 from ..files import replacing
 from ..job import DEFAULT_JOB, Job
-from ..locate.result import Located
 from ..packages import require
 from .mosaic import mosaic
+from .patch import Patch
 from .raster import GEOTIFF_OPTIONS
 from .raster_crs import Grids, fitting_crs
 
 
+class HasDensity(Protocol):
+    """What `locate` or `discover` returns."""
+
+    @property
+    def density(self) -> Sequence[Patch]: ...
+
+
 def write_geotiff(
-    located: Located, path: str | Path, crs: str | None = None, job: Job = DEFAULT_JOB
+    result: HasDensity, path: str | Path, crs: str | None = None, job: Job = DEFAULT_JOB
 ) -> None:
     """Write the density of all groups, in `crs` or else in a CRS chosen to fit."""
     rasterio, warp = (require(name, "Writing a GeoTIFF") for name in ("rasterio", "rasterio.warp"))
-    patches = [patch for location in located.locations for patch in location.density]
+    patches = result.density
     if not patches:
         raise InputError("There is no density to write: no group has one.")
     crs = crs or fitting_crs(Grids([patch.grid for patch in patches]))

@@ -93,5 +93,4 @@ class Locate(Algorithm):
         write_subjects(call, located, read.rows, job.part(0.7, 0.8))
         read.write_rejected(call, job.part(0.8, 0.82))
         write_density_folder(call, located, crs, job.part(0.82, 0.9))
-        patches = [patch for location in located.locations for patch in location.density]
-        write_density(call, patches, crs, job.part(0.9, 1))
+        write_density(call, located.density, crs, job.part(0.9, 1))

@@ -3,11 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from poi_density_plugin.core.discover.run import discover
 from poi_density_plugin.core.errors import Cancelled
 from poi_density_plugin.core.job import Job, LoggedProgress
 from poi_density_plugin.core.locate.run import locate
 from poi_density_plugin.core.observations import Observations
 from poi_density_plugin.core.surface.geotiff import write_geotiff
+from tests.bearing_layers import degrees, ringed
 from tests.bearings import aimed, ring
 
 rasterio = pytest.importorskip("rasterio")
@@ -47,6 +49,14 @@ def test_the_file_holds_the_map_without_seams(tmp_path, origin, crs, method):
                 row, column = np.indices(patch.values().shape)[:, 1:-1:9, 1:-1:9].reshape(2, -1)
                 written = sample(file, *patch.grid.position(column, row))
                 assert abs(written - patch.values()[row, column]).max() < 0.07
+
+
+@pytest.mark.parametrize("method", ["sightline-density", "adaptive"])
+def test_a_discovery_is_written(tmp_path, method):
+    seen = ringed(np.random.default_rng(0), [0, 900], 200, noise=5, stray=0.2)
+    write_geotiff(discover(seen, method), tmp_path / "d.tif")
+    with rasterio.open(tmp_path / "d.tif") as file:
+        assert sample(file, *degrees([0, 900]).T).min() > 0.5
 
 
 def test_sites_on_several_continents_are_coarsened_keeping_every_peak(tmp_path, caplog):
