@@ -13,6 +13,7 @@ from .algorithms.icons import Icons
 from .algorithms.import_photos import ImportPhotos
 from .algorithms.locate import Locate
 from .algorithms.match_buildings import MatchBuildings
+from .algorithms.prepare_bearings import PrepareBearings
 from .algorithms.simulate import Simulate
 from .algorithms.tag_clusters import TagClusters
 from .algorithms.tourist_map import TouristMap
@@ -28,6 +29,7 @@ ALGORITHMS = [
     ImportPhotos,
     Locate,
     MatchBuildings,
+    PrepareBearings,
     Simulate,
     Tune,
     TagClusters,

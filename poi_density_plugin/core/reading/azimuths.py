@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import Booleans, Floats, Objects
 from ..errors import InputError
 from ..job import Job
-from .columns import factorize, is_numeric, parse_number, tidy, watched
+from .columns import example, factorize, is_numeric, parse_number, tidy, watched
 from .rejections import Rejections, count_of
 
 #: A full turn in each unit. The mil is NATO's.
@@ -20,6 +20,10 @@ TURN = {"auto": 360.0, "degrees": 360.0, "radians": 2 * math.pi, "gon": 400.0, "
 UNKNOWN_CODES = (-999999, -99999, -9999, 9999, 99999, 999999)
 #: Fewer azimuths than this may all be small, or all large, by chance.
 ENOUGH_TO_JUDGE = 20
+#: A declination or an offset that was added by hand carries a bearing this far past 360.
+OVERFLOW = 45.0
+#: Adding two directions takes half the sums past 360. A much smaller share is slips of the pen.
+SLIP_SHARE = 0.2
 
 _POINTS = "n nne ne ene e ese se sse s ssw sw wsw w wnw nw nnw"
 _BY_POINTS = "nbe nebn nebe ebn ebs sebe sebs sbe sbw swbs swbw wbs wbn nwbw nwbn nbw"
@@ -48,16 +52,17 @@ def parse_degrees(text: str) -> float:
         return point
     quadrant = _QUADRANT.fullmatch(letters)
     if not quadrant:
-        return _sexagesimal(text)
+        return parse_sexagesimal(text)
     start, written, toward = quadrant.groups()
-    angle = min(parse_number(written), _sexagesimal(written))
+    angle = min(parse_number(written), parse_sexagesimal(written))
     if not 0 <= angle <= 90:
         return math.inf
     clockwise = (start == "n") == (toward == "e")
     return (COMPASS[start] + (angle if clockwise else -angle)) % 360
 
 
-def _sexagesimal(text: str) -> float:
+def parse_sexagesimal(text: str) -> float:
+    """Tidied degrees, minutes and seconds as degrees, or infinity."""
     match = _SEXAGESIMAL.fullmatch(text)
     if not match:
         return math.inf
@@ -77,7 +82,7 @@ def parse_azimuth(value: Any) -> tuple[float, bool]:
 
 
 def read_azimuths(
-    column: Objects, unit: str, field: str, rejections: Rejections, job: Job
+    column: Objects, unit: str, field: str, rejections: Rejections, job: Job, noun: str = "azimuth"
 ) -> tuple[Floats, Booleans]:
     """Degrees from -360 to 720, NaN where rejected; and which rows hold a bare number."""
     if is_numeric(column):
@@ -86,21 +91,41 @@ def read_azimuths(
         codes, distinct = factorize(column)
         parsed = np.array([parse_azimuth(value) for value in watched(distinct, job)], float)
         values, bare = parsed[codes, 0], (parsed[:, 1] == 0)[codes]
-    rejections.add(np.isnan(values), "azimuth missing")
-    rejections.add(np.isinf(values), "azimuth unreadable")
+    rejections.add(np.isnan(values), f"{noun} missing")
+    rejections.add(np.isinf(values), f"{noun} unreadable")
     if (np.abs(values) >= min(map(abs, UNKNOWN_CODES))).any():
-        rejections.add(np.isin(values, UNKNOWN_CODES), "azimuth is a code for unknown")
+        rejections.add(np.isin(values, UNKNOWN_CODES), f"{noun} is a code for unknown")
     turn = TURN[unit]
     degrees = values if turn == 360 else np.where(bare, values * (360 / turn), values)
     in_range = (degrees >= -360) & (degrees <= 720)
     minus_one = bare & (values == -1)
     if minus_one.any() and not _is_signed(degrees[rejections.kept & in_range & ~minus_one]):
-        rejections.add(minus_one, "azimuth is -1, a code for unknown")
+        rejections.add(minus_one, f"{noun} is -1, a code for unknown")
     if unit == "auto":
         _question_unit(values[rejections.kept & bare], field, job)
-    rejections.add(~in_range, "azimuth outside -360° to 720°")
+    rejections.add(~in_range, f"{noun} outside -360° to 720°")
+    beyond = rejections.kept & (degrees > 360.5)  # a full turn may be rounded up
+    if beyond.any():
+        slips = _slips(degrees, beyond, rejections.kept)
+        rejections.add(slips, f"{noun} far above 360°, unlike the others")
+        for rows, fate in (
+            (slips, "left out as mistyped"),
+            (beyond & ~slips, "kept, less a full turn"),
+        ):
+            if rows.any():
+                job.warn(
+                    f"In {field}, {count_of(np.count_nonzero(rows), 'value')} above 360°, such as "
+                    f"{example(column, rows)}: {fate}."
+                )
     degrees[~rejections.kept] = np.nan
     return degrees, bare
+
+
+def _slips(degrees: Floats, beyond: Booleans, kept: Booleans) -> Booleans:
+    """The rows `beyond` a full turn that neither the column's habit nor a correction explains."""
+    count, total = np.count_nonzero(beyond), np.count_nonzero(kept)
+    is_rare = count < total and count <= max(1, SLIP_SHARE * total)
+    return beyond & (degrees > 360 + OVERFLOW) & is_rare
 
 
 def _is_signed(degrees: Floats) -> bool:

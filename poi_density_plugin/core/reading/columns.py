@@ -6,7 +6,7 @@ import math
 import numbers
 import re
 import unicodedata
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, Callable
 
 import numpy as np
@@ -124,6 +124,22 @@ def read_numbers(
     return np.fromiter(map(parse, watched(distinct, job)), float, len(distinct))[codes]
 
 
+def is_blank(column: Objects) -> Booleans:
+    """Which cells hold nothing, or a word for nothing."""
+    return np.isnan(read_numbers(column))
+
+
+def holds_code(column: Objects, codes: Sequence[str]) -> Booleans:
+    """Which cells are one of these codes, as a number or as text in any case.
+
+    >>> holds_code(as_column(["000", "NS", 360, "N"]), ["0", "ns"]).tolist()
+    [True, True, False, False]
+    """
+    numbers, words = set(map(parse_number, codes)) - {math.inf}, set(map(tidy, codes)) - {""}
+    index, cells = factorize(column)
+    return np.array([parse_number(c) in numbers or tidy(c) in words for c in cells], bool)[index]
+
+
 def name_of(value: Any) -> str | None:
     """A cell as a name, or None where it is NULL or empty.
 
@@ -155,6 +171,11 @@ def read_names(column: Objects) -> tuple[Integers, tuple[str | None, ...]]:
     return np.array([place[name] for name in names], np.intp)[codes], tuple(ordered)
 
 
+def folded(name: str) -> str:
+    """A name without what typists vary: case, spacing and encoding."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
 def lookalikes(names: tuple[str | None, ...]) -> tuple[str, str] | None:
     """Two names that are probably one, typed twice.
 
@@ -163,7 +184,7 @@ def lookalikes(names: tuple[str | None, ...]) -> tuple[str, str] | None:
     """
     seen: dict[str, str] = {}
     for name in filter(None, names):
-        key = " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+        key = folded(name)
         if seen.setdefault(key, name) != name:
             return seen[key], name
     return None

@@ -25,6 +25,11 @@ EARLIEST, LATEST = -30_610_224_000, 32_503_680_000
 PIVOT_YEAR = 69
 #: The years 1970 to 2064 as spreadsheets count days.
 DAY_NUMBERS = (25_569, 60_000)
+DAY = 86_400
+#: Smaller positive "Unix seconds" (before 1971) are day numbers, years or a stopwatch's seconds.
+SMALLEST_TIMESTAMP = 365 * DAY
+#: Whether the day comes first, by the name of the order. With None, the column must show it.
+DAY_FIRST = {"auto": None, "dmy": True, "mdy": False}
 
 _MONTH_NAMES = (
     "january february march april may june july august september october november december"
@@ -41,18 +46,20 @@ _CLOCK = (
 )
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _DAY, _YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<year>\d{4}|\d\d)"
+_DOTTED = rf"{_DAY}\. ?(?P<month>\d\d?)\. ?{_YEAR}"
 _FORMS = [
     re.compile(form + _CLOCK)
     for form in (
         r"(?P<year>\d{4})[-:/.](?P<month>\d\d?)[-:/.](?P<day>\d\d?)",
         r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)",
-        rf"{_DAY}\. ?(?P<month>\d\d?)\. ?{_YEAR}",  # with dots, the day comes first everywhere
+        _DOTTED,  # with dots, the day comes first unless the user says otherwise
         rf"{_WEEKDAY}{_DAY}\.?[-/ ]?(?P<month>[a-z]+)\.?,?[-/ ]?{_YEAR}",
         rf"{_WEEKDAY}(?P<month>[a-z]+)\.? {_DAY},? {_YEAR}",
     )
 ]
 _USUAL = re.compile(r"[12]\d{3}[-:/]\d\d[-:/]\d\d[ T]\d\d:\d\d:\d\d(\.\d{3})?(Z|[+-]\d\d:[0-5]\d)?")
 _EITHER_ORDER = re.compile(rf"{_DAY}[-/](?P<month>\d\d?)[-/]{_YEAR}{_CLOCK}")
+_WITH_DOTS = re.compile(_DOTTED + _CLOCK)
 
 
 def parse_datetime(value: Any, day_first: bool | None = None) -> datetime | None:
@@ -72,12 +79,16 @@ def parse_datetime(value: Any, day_first: bool | None = None) -> datetime | None
             rest = value[8:].replace("Z", "+00:00")
             return datetime.fromisoformat(f"{value[:4]}-{value[5:7]}-{rest}")
     text = tidy(value)
+    if day_first is not None and (match := _has_order(text)):
+        return _build(match, *(match.group("month", "day")[:: 1 if day_first else -1]))
     for form in _FORMS:
         if match := form.fullmatch(text):
             return _build(match, match["month"], match["day"])
-    if day_first is not None and (match := _EITHER_ORDER.fullmatch(text)):
-        return _build(match, *(match.group("month", "day")[:: 1 if day_first else -1]))
     return None
+
+
+def _has_order(text: str) -> re.Match[str] | None:
+    return _EITHER_ORDER.fullmatch(text) or _WITH_DOTS.fullmatch(text)
 
 
 def _build(match: re.Match[str], month: str, day: str) -> datetime | None:
@@ -109,20 +120,33 @@ def unix_seconds(moment: datetime | None) -> float:
     return (moment - (UTC_EPOCH if moment.tzinfo else EPOCH)).total_seconds()
 
 
-def read_times(values: Any, field: str = "the time field", job: Job = DEFAULT_JOB) -> Floats:
+def read_times(
+    values: Any,
+    field: str = "the time field",
+    job: Job = DEFAULT_JOB,
+    *,
+    order: str = "auto",
+    day_numbers: bool = False,
+) -> Floats:
     """A column as Unix seconds: NaN where it is blank, and infinity where it cannot be read.
 
-    The column as a whole settles whether the day or the month comes first, and what bare numbers
-    count. Raises `InputError` where the order stays ambiguous.
+    The column as a whole settles what bare numbers count and, unless `order` is dmy or mdy,
+    whether the day or the month comes first. Raises `InputError` where that stays ambiguous.
+    With `day_numbers`, small numbers are a spreadsheet's days and never seconds.
     """
-    column = as_column(values)
+    if order not in DAY_FIRST:
+        raise InputError(f'The date order must be one of {", ".join(DAY_FIRST)}, not "{order}".')
+    column, day_first = as_column(values), DAY_FIRST[order]
+    from_numbers = _from_day_numbers if day_numbers else _from_numbers
     if is_numeric(column):
-        return _from_numbers(column.astype(float))
+        return from_numbers(column.astype(float))
     codes, distinct = factorize(column)
     seconds, numbers = np.full((2, len(distinct)), np.nan)
     undecided, zones = [], set()
     for index, value in enumerate(watched(distinct, job)):
-        if moment := parse_datetime(value):
+        if day_first is not None and _has_order(tidy(value)):
+            undecided.append(index)
+        elif moment := parse_datetime(value):
             seconds[index] = unix_seconds(moment)
             zones.add(moment.tzinfo is None)
         elif _EITHER_ORDER.fullmatch(tidy(value)):
@@ -131,8 +155,9 @@ def read_times(values: Any, field: str = "the time field", job: Job = DEFAULT_JO
             numbers[index] = parse_number(value)
     if len(zones) > 1:
         job.log(f"Only some times in {field} name a time zone. The others were read as UTC.")
-    seconds = np.where(np.isnan(seconds), _from_numbers(numbers), seconds)
-    seconds[undecided] = _settle_order([distinct[index] for index in undecided], field, job)
+    seconds = np.where(np.isnan(seconds), from_numbers(numbers), seconds)
+    texts = [distinct[index] for index in undecided]
+    seconds[undecided] = _settle_order(texts, order, field, job)
     return seconds[codes]
 
 
@@ -146,7 +171,7 @@ def report_period(seconds: Floats, field: str, job: Job) -> None:
     if DAY_NUMBERS[0] <= known.min() and known.max() <= DAY_NUMBERS[1]:
         job.warn(
             f"The numbers in {field} were read as seconds. If they are a spreadsheet's day "
-            "numbers, format the column as dates and save it again."
+            'numbers, format the column as dates, or run "Prepare field bearings" first.'
         )
 
 
@@ -169,19 +194,39 @@ def _from_numbers(numbers: Floats) -> Floats:
     return np.where((numbers < EARLIEST) | (numbers > LATEST), np.inf, numbers)
 
 
-def _settle_order(texts: list[str], field: str, job: Job) -> Floats:
+def _from_day_numbers(numbers: Floats) -> Floats:
+    """Days since 30 December 1899, to the second. Large numbers are as in `_from_numbers`."""
+    is_day = (numbers >= DAY_NUMBERS[0]) & (numbers <= DAY_NUMBERS[1])
+    seconds = _from_numbers(np.where(is_day, np.nan, numbers))
+    seconds[np.abs(numbers) < 19e6] = np.inf  # below even 19000101
+    if 2 * np.count_nonzero(is_day) <= np.count_nonzero(np.abs(numbers) < 19e6):
+        return seconds  # digits such as 100624, a few of which fall in the range
+    return np.where(is_day, np.round((numbers - DAY_NUMBERS[0]) * DAY), seconds)
+
+
+def _settle_order(texts: list[str], order: str, field: str, job: Job) -> Floats:
     day_first, month_first = np.empty((2, len(texts)))
     for index, text in enumerate(watched(texts, job.part(1, 1))):
         day_first[index] = unix_seconds(parse_datetime(text, day_first=True))
         month_first[index] = unix_seconds(parse_datetime(text, day_first=False))
     days, months = np.isfinite(day_first), np.isfinite(month_first)
     only_days, only_months = (days & ~months).any(), (months & ~days).any()
+    if order != "auto":
+        chosen, other = (day_first, months) if DAY_FIRST[order] else (month_first, days)
+        if only_days != only_months and only_days != DAY_FIRST[order]:
+            contrary = texts[np.argmax(other & np.isnan(chosen))]
+            raise InputError(
+                f'The date order is set to {order}, but "{contrary}" in {field} can only be read '
+                "the other way. Change the order, or that date."
+            )
+        return np.where(np.isnan(chosen), np.inf, chosen)
     doubtful = days & months & (day_first != month_first)
     if only_days == only_months and doubtful.any():
         raise InputError(
             f'The dates in {field} are ambiguous: "{texts[np.argmax(doubtful)]}" could have the '
-            "day or the month first, and the other rows do not settle it. Write them year first "
-            "(2019-04-03), or make a date field with to_date() in the field calculator."
+            "day or the month first, and the other rows do not settle it. Say which with the "
+            'date order (DATE_ORDER) of "Prepare field bearings", or write them year first '
+            "(2019-04-03)."
         )
     first, second = (month_first, day_first) if only_months else (day_first, month_first)
     return np.where(np.isfinite(first), first, np.where(np.isfinite(second), second, np.inf))

@@ -11,6 +11,7 @@ from ..errors import InputError
 from ..geodesy import wrap_degrees
 from ..job import Job
 from .columns import factorize, tidy
+from .dates import SMALLEST_TIMESTAMP
 from .declination import declination
 from .rejections import Rejections, count_of
 
@@ -21,8 +22,6 @@ _SPELLINGS = {
     **dict.fromkeys(("m", "mn", "mag", "magn", "magnetic"), MAGNETIC),
     **dict.fromkeys(("g", "gn", "grid"), GRID),
 }
-#: Smaller positive "Unix seconds" (before 1971) are day numbers, years or a stopwatch's seconds.
-SMALLEST_TIMESTAMP = 365 * 86400
 #: Degrees between grid and true north that are only rounding.
 NO_CONVERGENCE = 1e-4
 

@@ -32,6 +32,11 @@ class Rejections:
             self.kept[fresh] = False
             self._found.append((reason, fresh))
 
+    def adopt(self, other: Rejections, origin: Integers) -> None:
+        """Leave out the rows whose `origin`, a row of another table, is left out there."""
+        for reason, found in other._found:
+            self.add(np.isin(origin, found), reason)
+
     def listed(self) -> tuple[Integers, Objects]:
         """The rows left out, in order, and the reason for each."""
         rows = np.flatnonzero(~self.kept)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Integers, Objects
+from ..arrays import Booleans, Floats, Integers, Objects
 from ..errors import InputError
 from ..geodesy import wrap_degrees
 from ..job import DEFAULT_JOB, Job
@@ -30,6 +30,7 @@ from .measures import MEASURES, read_amounts, read_measure
 from .placeholders import reject_placeholders
 from .positions import check_positions
 from .rejections import Rejections, count_of
+from .zeros import reject_contradicted_zeros
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,8 @@ class Table:
     north: Any = None
     #: The true azimuth of grid north at each row, in degrees. Only grid bearings need it.
     grid_north: Any = None
+    #: The direction of the vehicle or boat, where `azimuth` is counted clockwise from it.
+    heading: Any = None
     #: The layer's name for each of these columns.
     field_names: Mapping[str, str] = field(default_factory=dict)
 
@@ -73,6 +76,8 @@ class ReadOptions:
     declination: float | None = None
     needs_azimuth: bool = True
     needs_time: bool = False
+    #: Whether each group is one fix of a point, so that its bearings can contradict a typed 0.
+    judges_zeros: bool = False
 
     def __post_init__(self) -> None:
         if self.north not in north.NORTHS:
@@ -96,12 +101,18 @@ DEFAULT_OPTIONS = ReadOptions()
 
 
 def read_table(
-    table: Table, options: ReadOptions = DEFAULT_OPTIONS, job: Job = DEFAULT_JOB
+    table: Table,
+    options: ReadOptions = DEFAULT_OPTIONS,
+    job: Job = DEFAULT_JOB,
+    rejections: Rejections | None = None,
 ) -> Reading:
-    """Clean observations from raw columns. Raises `InputError` if none is left, or in doubt."""
+    """Clean observations from raw columns. Raises `InputError` if none is left, or in doubt.
+
+    `rejections` holds what the caller has already found against the rows.
+    """
     table = _checked(table, options)
     count = len(table.longitude)
-    rows, rejections = np.arange(count), Rejections(count)
+    rows, rejections = np.arange(count), rejections or Rejections(count)
     check_positions(table.longitude, table.latitude, rejections)
     group, group_names = _read_groups(table, job)
     job.report(0.1)
@@ -112,8 +123,12 @@ def read_table(
         # Where no direction is needed, a row with a bad one only loses the direction.
         doubts = rejections if options.needs_azimuth else Rejections(count)
         doubts.add(~rejections.kept, "row left out")
-        azimuth = _read_directions(table, options, user, doubts, job.part(0.5, 0.6))
+        azimuth, zero = _read_directions(table, options, user, doubts, job.part(0.5, 0.6))
         _turn_to_true_north(azimuth, table, options, time, doubts, job.part(0.6, 0.8))
+        if options.judges_zeros:
+            reject_contradicted_zeros(
+                zero, table.longitude, table.latitude, azimuth, group, doubts, job
+            )
         if doubts is not rejections and not doubts.kept.all():
             job.log(f"Rows without a direction: {doubts.summary()}.")
     weight = _read_weights(table, rejections, job.part(0.8, 0.85))
@@ -207,13 +222,17 @@ def _read_time(
 
 def _read_directions(
     table: Table, options: ReadOptions, user: Integers, rejections: Rejections, job: Job
-) -> Floats:
-    """Degrees from the table's own north, without the placeholders."""
+) -> tuple[Floats, Booleans]:
+    """Degrees from the table's own north, without the placeholders; and which cells hold 0."""
     name = table.describe("azimuth")
     azimuth, bare = read_azimuths(table.azimuth, options.unit, name, rejections, job)
+    zero = bare & (azimuth == 0)
+    if table.heading is not None:
+        name = table.describe("heading")
+        azimuth += read_azimuths(table.heading, options.unit, name, rejections, job, "heading")[0]
     device = np.zeros_like(user) if table.user is None else user
     reject_placeholders(azimuth, bare, device, table.longitude, table.latitude, rejections, job)
-    return azimuth
+    return azimuth, zero
 
 
 def _turn_to_true_north(

@@ -82,3 +82,23 @@ def test_any_damage_gives_a_date_or_none():
             text[place] = "0123456789:-+/. tz٣"[random.integers(19)]
         results.add(type(parse_datetime("".join(text), day_first=True)))
     assert results == {datetime, type(None)}
+
+
+def test_the_user_can_say_the_order():
+    june, october = (read_times([text])[0] for text in ("2024-06-10", "2024-10-06"))
+    for text in ("6/10/24", "06-10-2024", "6.10.24"):
+        assert read_times([text, "2024-06-10"], order="mdy").tolist() == [june, june]
+        assert read_times([text, "2024-06-10"], order="dmy").tolist() == [october, june]
+    with pytest.raises(InputError, match=r'"6/13/24" .* the other way'):
+        read_times(["6/10/24", "6/13/24"], order="dmy")
+    assert np.isinf(read_times(["13/6/24", "6/13/24"], order="dmy")).tolist() == [False, True]
+
+
+def test_day_numbers():
+    day = 43698 + (INSTANT - MIDNIGHT) / 86_400
+    times = read_times([43698, f"{day:.6f}".replace(".", ","), "2019-08-21"], day_numbers=True)
+    assert times.tolist() == [MIDNIGHT, INSTANT, MIDNIGHT]
+    for number in (20190821, MIDNIGHT):
+        assert read_times(np.array([number]), day_numbers=True)[0] == MIDNIGHT
+    for digits in ([162], [210819, 30919, 100919]):  # a day of the year, and ddmmyy
+        assert np.isinf(read_times(digits, day_numbers=True)).all()

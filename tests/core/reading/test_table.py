@@ -237,3 +237,18 @@ def test_every_row_of_any_table_is_used_or_rejected_once():
         assert sorted([*observations.row, *reading.rejected_rows]) == list(range(12))
         assert ((observations.azimuth >= 0) & (observations.azimuth < 360)).all()
         assert np.isfinite(observations.weight).all() and not np.isinf(observations.time).any()
+
+
+def test_a_lone_value_far_past_a_turn_is_a_slip(caplog):
+    assert outcome(table([45, 315, 565])) == [45, 315, "azimuth far above 360°, unlike the others"]
+    assert '"565": left out' in caplog.text
+    # A declination added by hand, and sums of two directions.
+    assert outcome(table([45, 315, 372])) == [45, 315, 12]
+    assert '"372": kept' in caplog.text
+    assert outcome(table([45, 315, 565, 440, 700])) == [45, 315, 205, 80, 340]
+
+
+def test_a_heading_turns_relative_bearings():
+    given = table([90, -30, 0, 10], heading=[350, "N", 0, None])
+    assert outcome(given) == [80, 330, 0, "heading missing"]
+    assert outcome(table([0] * 6, heading=range(0, 60, 10))) == list(range(0, 60, 10))

@@ -1,0 +1,1 @@
+"""From a field sheet as it was typed to one true bearing a row, sorted into fixes."""

@@ -1,0 +1,49 @@
+"""When each row was taken, from one column or two."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..arrays import Floats, Objects
+from ..errors import InputError
+from ..job import Job
+from ..reading.clocks import read_clocks
+from ..reading.columns import example
+from ..reading.dates import DAY, read_times
+from ..reading.rejections import count_of
+from .sheet import Sheet, describe
+
+
+def read_moments(sheet: Sheet, order: str, job: Job) -> tuple[Floats, Floats]:
+    """Each row's date and its full time, in Unix seconds and NaN where unknown.
+
+    A row that lacks only its time of day still has a date, which is enough for the declination.
+    """
+    dated = sheet.date or sheet.time
+    if dated is None:
+        return np.full(sheet.rows, np.nan), np.full(sheet.rows, np.nan)
+    column, field = sheet.columns[dated], describe(dated)
+    advice = "" if sheet.date else " If it holds times of day, choose the date field as well."
+    dates = read_times(column, field, job, order=order, day_numbers=True)
+    dates = _readable(dates, column, field, "date", advice, job)
+    if sheet.time is None or sheet.time == dated:
+        return dates, dates
+    column, field = sheet.columns[sheet.time], describe(sheet.time)
+    clocks = _readable(read_clocks(column, field, job), column, field, "time of day", "", job)
+    moments = dates // DAY * DAY + clocks
+    return np.where(np.isnan(moments), dates, moments), moments
+
+
+def _readable(
+    seconds: Floats, column: Objects, field: str, kind: str, advice: str, job: Job
+) -> Floats:
+    unreadable = np.isinf(seconds)
+    if unreadable.any():
+        message = (
+            f"In {field}, {count_of(np.count_nonzero(unreadable), 'value')} could not be read as "
+            f"a {kind}, such as {example(column, unreadable)}.{advice}"
+        )
+        if not np.isfinite(seconds).any():
+            raise InputError(message)
+        job.warn(message)
+    return np.where(unreadable, np.nan, seconds)

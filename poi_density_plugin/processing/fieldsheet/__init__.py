@@ -1,0 +1,1 @@
+"""The QGIS side of preparing a field sheet."""

@@ -1,0 +1,63 @@
+"""The look of prepared bearings: a ray from each station, coloured by individual."""
+
+from __future__ import annotations
+
+from qgis.core import (
+    QgsCategorizedSymbolRenderer,
+    QgsMarkerSymbol,
+    QgsProperty,
+    QgsRendererCategory,
+    QgsSimpleMarkerSymbolLayer,
+    QgsSingleSymbolRenderer,
+    QgsSymbolLayer,
+    QgsVectorLayer,
+)
+from qgis.PyQt.QtGui import QColor
+
+from ..compat import is_null
+from ..resources import tr
+from .symbols import BLUE, GREEN, INK, SKY, WHITE
+
+#: Okabe and Ito's palette, less its yellow. With more individuals, the colours come round again.
+COLOURS = (BLUE, "#d55e00", GREEN, "#cc79a7", "#e69f00", SKY, INK)
+#: Individuals that get a line in the legend.
+LISTED = 100
+#: Millimetres on the page. Rays are faint, so that a station's usual directions show darker.
+RAY, OPACITY = 16, 0.6
+#: True north on the page, which a projection turns away from straight up.
+_NORTH = (
+    "with_variable('here', transform($geometry, @layer_crs, 'EPSG:4326'), degrees(azimuth("
+    "transform(@here, 'EPSG:4326', @map_crs), "
+    "transform(translate(@here, 0, 0.0001), 'EPSG:4326', @map_crs))))"
+)
+
+
+def bearings_style(layer: QgsVectorLayer) -> None:
+    values = layer.uniqueValues(layer.fields().indexOf("individual"))
+    names = sorted(value for value in values if not is_null(value))
+    categories = [
+        QgsRendererCategory(name, _ray(COLOURS[index % len(COLOURS)]), name)
+        for index, name in enumerate(names[:LISTED])
+    ]
+    if categories:
+        categories.append(QgsRendererCategory("", _ray("#808080"), tr("others")))
+        layer.setRenderer(QgsCategorizedSymbolRenderer("individual", categories))
+    else:
+        layer.setRenderer(QgsSingleSymbolRenderer(_ray(BLUE)))
+    layer.setDisplayExpression("""concat("group", ': ', round("azimuth", 1), '°')""")
+
+
+def _ray(colour: str) -> QgsMarkerSymbol:
+    line = QgsSimpleMarkerSymbolLayer.create(
+        {"name": "line", "size": str(RAY), "offset": f"0,{-RAY / 2}", "outline_width": "0.3"}
+    )
+    faint = QColor(colour)
+    faint.setAlphaF(OPACITY)
+    line.setStrokeColor(faint)
+    angle = QgsProperty.fromExpression(f'"azimuth" + coalesce(try({_NORTH}), 0)')
+    line.setDataDefinedProperty(QgsSymbolLayer.Property.PropertyAngle, angle)
+    symbol = QgsMarkerSymbol.createSimple(
+        {"color": colour, "outline_color": WHITE, "outline_width": "0.3", "size": "2.2"}
+    )
+    symbol.insertSymbolLayer(0, line)
+    return symbol
