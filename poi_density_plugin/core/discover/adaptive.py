@@ -10,13 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Integers, group_quantile
+from ..bearings.posterior import CONFIDENCE, THRESHOLD, Posterior
+from ..bearings.stated import STATED_LEEWAY, relative_variance
 from ..geodesy import Frame
 from ..job import Job
-from ..locate.adaptive.fit import CONFIDENCE
-from ..locate.adaptive.regimes import STATED_LEEWAY
-from ..locate.adaptive.run import THRESHOLD
-from ..locate.adaptive.shapes import Posterior
-from ..locate.adaptive.views import looseness
 from ..locate.result import Location
 from ..locate.settings import Settings, Wanted
 from ..observations import Observations
@@ -97,7 +94,7 @@ def discover(
 
 
 def _first_lore(seen: Observations, settings: Settings) -> Lore:
-    expected, stated = USUAL_SPREAD, looseness(seen)[1]
+    expected, stated = USUAL_SPREAD, relative_variance(seen)[1]
     if settings.sigma_azimuth is not None:
         expected = max(math.radians(settings.sigma_azimuth), LEAST_SPREAD), 0.0
     elif stated is not None:

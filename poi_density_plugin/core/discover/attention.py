@@ -5,7 +5,7 @@ with probability a_k / (1 + Σa), and else at nothing. Its bearing's density ove
 
     (1 + Σ a_k r_k) / (1 + Σ a_k),
 
-where r is the adaptive method's `aimed_ratio`. Where people stand is taken as given, so a crowd is
+where r is `inlier_likelihood_ratio`. Where people stand is taken as given, so a crowd is
 no evidence, and a photo that one subject explains has nothing left to give to another.
 """
 
@@ -19,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Integers, Points
-from ..locate.adaptive.likelihood import aimed_ratio, miss, range_density
+from ..bearings.likelihood import inlier_likelihood_ratio, range_density, residual_versine
 from .scene import Scene, coordinates
 
 #: The columns of `Subjects.traits`.
@@ -144,7 +144,7 @@ class Gaze:
     def __init__(self, links: Links, subjects: Subjects, errors: Errors) -> None:
         self.links, self.subjects, self.errors, seen = links, subjects, errors, links.seen
         self.offset = (links.spread(subjects.place) - seen.position).astype("c8")
-        self.versine, self.squared = miss(
+        self.versine, self.squared = residual_versine(
             self.offset.real, self.offset.imag, seen.direction.real, seen.direction.imag
         )
         pull, reach, blur = map(links.spread, np.exp(subjects.traits.T).astype("f4"))
@@ -160,7 +160,7 @@ class Gaze:
         self.variance += np.float32(errors.spread**2) * seen.looseness
         # Beyond this a bearing is as good as uniform, and single precision would overflow.
         np.minimum(self.variance, 1e3, out=self.variance)
-        self.ratio = aimed_ratio(self.versine, self.variance, errors.light)
+        self.ratio = inlier_likelihood_ratio(self.versine, self.variance, errors.light)
         self.aimed = self.pull * self.ratio / seen.stray_bearing
         if seen.has_ranges:
             self.log_ratio = seen.log_range - np.log(self.distance) - np.float32(errors.range_bias)
@@ -195,12 +195,12 @@ class Gaze:
     def stiffness(self) -> Floats:
         """-∂ ln r / ∂(1 - cos δ): the inverse variance with which a bearing draws its subject."""
         step = STEP * self.variance
-        moved = aimed_ratio(self.versine + step, self.variance, self.errors.light)
+        moved = inlier_likelihood_ratio(self.versine + step, self.variance, self.errors.light)
         return np.log(self.ratio / moved) / step
 
     def slackening(self) -> Floats:
         """∂ ln r / ∂ ln variance."""
-        wider = aimed_ratio(self.versine, self.variance * (1 + STEP), self.errors.light)
+        wider = inlier_likelihood_ratio(self.versine, self.variance * (1 + STEP), self.errors.light)
         return np.log(wider / self.ratio) / np.log1p(STEP)
 
     def range_stiffness(self) -> Floats:

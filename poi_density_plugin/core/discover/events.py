@@ -20,9 +20,10 @@ from ..locate.settings import Wanted
 from ..observations import Observations
 from ..rounding import round_up
 from ..sites import SMALLEST_GAP
+from ..stats import row_hash
 from ..tourist.tag_scores import name_groups
 from .run import usable
-from .scene import Plane, coordinates, scrambled
+from .scene import Plane, coordinates
 from .surges import LEAST_VISITS, Surge, Visits, members_of, surges
 from .visits import DAY, HOUR, visit_weights
 
@@ -81,7 +82,7 @@ def find_events(
     if observations.time is None or np.isnan(observations.time).any():
         raise InputError("Every observation needs a date and time.")
     seen = usable(observations)
-    seen = seen.take(np.argsort(scrambled(seen.longitude, seen.latitude, seen.azimuth)))
+    seen = seen.take(np.argsort(row_hash(seen.longitude, seen.latitude, seen.azimuth)))
     time = np.asarray(seen.time)
     seconds = _step_seconds(window, float(np.ptp(time)))
     step = (np.floor(time / seconds) - np.floor(time.min() / seconds)).astype(int)

@@ -9,8 +9,8 @@ import numpy as np
 from scipy.special import expit
 
 from ..arrays import Floats, group_quantile
+from ..bearings.stated import USUAL_RANGE_SPREAD
 from ..job import Job
-from ..locate.adaptive.regimes import USUAL_RANGE_SPREAD
 from .attention import PULL, Errors, Gaze, Subjects
 from .climb import LEAST_SPREAD, Lore
 from .explanation import Explanation

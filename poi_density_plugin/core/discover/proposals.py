@@ -12,7 +12,7 @@ import numpy as np
 
 from ..arrays import Floats, Integers, Points
 from ..job import Job
-from ..locate.adaptive.views import GOLDEN
+from ..stats import GOLDEN
 from .attention import NO_SUBJECTS, PULL, REACH, Gaze, Links, Rivals, Subjects
 from .climb import SURVEY, Lore, climb
 from .scene import Scene, coordinates, squares

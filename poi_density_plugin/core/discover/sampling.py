@@ -7,7 +7,8 @@ import numpy as np
 from ..arrays import Floats, Integers, members
 from ..job import Job
 from ..locate.adaptive.bursts import independence
-from .scene import VISIT, Plane, Scene, coordinates, neighbours, scrambled, squares
+from ..stats import row_hash
+from .scene import VISIT, Plane, Scene, coordinates, neighbours, squares
 
 #: A site with this many photos is searched, and learned from, on its own.
 OWN_SEARCH = 2000
@@ -77,7 +78,7 @@ def worth(scene: Scene, job: Job) -> Floats:
     leniency = 1 / (1 + ((repeats > BURST) @ (1 / near) / MANY_BURSTS) ** 2)
     share = np.minimum(share, (1 + leniency) / repeats)
     # Hundreds of photos from one spot are no single burst, unless one person took them.
-    person = np.unique(scrambled(square, scene.user), return_inverse=True)[1]
+    person = np.unique(row_hash(square, scene.user), return_inverse=True)[1]
     least = leniency * THRONG * np.sqrt(np.maximum(near - LONGEST_BURST, 0)) / near
     share = np.maximum(share, least / np.bincount(person)[person])
     return (scene.weight * share).astype("f4")

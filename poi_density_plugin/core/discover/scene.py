@@ -14,13 +14,14 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from ..arrays import Floats, Integers, Points
+from ..bearings.stated import position_errors, relative_variance, stated_ranges
 from ..errors import LimitError
 from ..geodesy import Frame, mean_positions, unit_vectors, wrap_degrees
 from ..job import Job
-from ..locate.adaptive.views import looseness, position_errors, stated_ranges
 from ..locate.settings import Settings
 from ..observations import Observations
 from ..sites import SMALLEST_GAP, split_sites
+from ..stats import QUANTUM, QUANTUM_START, row_hash
 
 #: Metres: cameras this far from all others are a site of their own, and the frames' spacing.
 SITE_GAP, SITE_PITCH = 200_000.0, 1e8
@@ -30,9 +31,6 @@ WIDEST = 3e6
 VISIT = 400.0
 #: Points whose neighbours are counted in one unit of work.
 BLOCK = 5000
-#: Values are hashed in steps of a centimetre's worth of degrees. The steps start at an irrational
-#: share of one, so that no round decimal or binary number lies on an edge between two.
-QUANTUM, QUANTUM_START = 2.0**-23, 2**0.5 - 1
 
 
 @dataclass(frozen=True)
@@ -97,7 +95,7 @@ class Scene:
     #: What each is worth: at most 1, and less in bursts and crowds.
     weight: Floats
     user: Integers
-    #: As in `adaptive.views.Views`, in metres.
+    #: From `bearings.stated`, in metres.
     looseness: Floats
     position_variance: Floats
     log_range: Floats
@@ -110,10 +108,11 @@ class Scene:
         cls, seen: Observations, settings: Settings, gap: float = SITE_GAP
     ) -> tuple[Plane, Scene]:
         plane, position, heading = Plane.of(seen, gap)
-        row = np.argsort(scrambled(seen.longitude, seen.latitude, seen.azimuth, seen.weight))
+        row = np.argsort(row_hash(seen.longitude, seen.latitude, seen.azimuth, seen.weight))
+        stated = position_errors(seen, settings.sigma_position)
         columns = (
-            looseness(seen)[0],
-            position_errors(seen, settings) ** 2,
+            relative_variance(seen)[0],
+            np.zeros(len(seen)) if stated is None else stated**2,
             *stated_ranges(seen),
             np.ones(len(seen)),
         )
@@ -165,16 +164,3 @@ def squares(position: Points, side: Any, offset: float = 0.0) -> Integers:
         np.floor(v / side + offset).astype(np.int64) for v in (position.real, position.imag)
     )
     return np.unique(column * 2_147_483_659 + row, return_inverse=True)[1]
-
-
-def scrambled(*columns: np.ndarray) -> Integers:
-    """A hash of each row's values, by the finaliser of Steele's SplitMix64.
-
-    They are quantised first, since their last bits differ between processors and file formats.
-    """
-    key = np.zeros(len(columns[0]), np.uint64)
-    for column in columns:
-        key += np.floor(np.asarray(column, float) / QUANTUM + QUANTUM_START).view(np.uint64)
-        for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-            key = (key ^ (key >> np.uint64(shift))) * np.uint64(factor)
-    return key

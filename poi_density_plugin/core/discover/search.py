@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays import Floats, Integers, members
 from ..job import Job
-from ..locate.adaptive.views import GOLDEN
+from ..stats import GOLDEN
 from .attention import BLUR, NO_SUBJECTS, Links, Rivals, Subjects, gain
 from .climb import Grip, Lore, climb
 from .explanation import Explanation, cost

@@ -11,8 +11,8 @@ import math
 import numpy as np
 
 from ..arrays import Floats
+from ..bearings.likelihood import inlier_likelihood_ratio, residual_versine
 from ..job import Job
-from ..locate.adaptive.likelihood import aimed_ratio, miss
 from .scene import Scene, coordinates, squares, tree_of
 
 #: So many neighbours are taken from 1 in so many photos: for empty streets and for crowded ones.
@@ -35,9 +35,13 @@ def stray_density(scene: Scene, job: Job) -> Floats:
             (others[near] - scene.position[:, None]).astype("c8"),
             scene.direction[:, None],
         )
-        versine, squared = miss(offset.real, offset.imag, direction.real, direction.imag)
+        versine, squared = residual_versine(
+            offset.real, offset.imag, direction.real, direction.imag
+        )
         variance = np.minimum(SPREAD**2 + WIDTH**2 / squared, 1e3)
-        both_ways = aimed_ratio(versine, variance) + aimed_ratio(2 - versine, variance)
+        both_ways = inlier_likelihood_ratio(versine, variance) + inlier_likelihood_ratio(
+            2 - versine, variance
+        )
         kinds.append(both_ways.mean(axis=1) / 2)
     densities, district = np.array(kinds), squares(scene.position, DISTRICT)
     mixed, parts = densities.sum(axis=0), densities

@@ -7,7 +7,8 @@ import numpy as np
 from ..arrays import Floats, Points
 from ..job import Job
 from ..observations import Observations
-from .scene import VISIT, coordinates, neighbours, scrambled, squares
+from ..stats import row_hash
+from .scene import VISIT, coordinates, neighbours, squares
 
 HOUR, DAY = 3600.0, 86_400.0
 #: So many photos at one place within an hour are a clump. A layer is clumpy if it has this many
@@ -29,7 +30,7 @@ def visit_weights(seen: Observations, position: Points, job: Job) -> Floats:
         return weight
     found, shuffled = (
         np.count_nonzero(
-            np.unique(scrambled(square, np.roll(time // HOUR, shift)), return_counts=True)[1]
+            np.unique(row_hash(square, np.roll(time // HOUR, shift)), return_counts=True)[1]
             >= CLUMP
         )
         for shift in (0, len(time) // 2)

@@ -9,13 +9,13 @@ import numpy as np
 import shapely
 
 from ..arrays import Floats, Integers, Objects
+from ..bearings.posterior import Posterior
 from ..errors import InputError
 from ..geodesy import EARTH_RADIUS, wrap_degrees
 from ..job import DEFAULT_JOB, Job
 from ..observations import DEFAULT_USER_CAP, Observations
 from .adaptive.fit import Fit
 from .adaptive.run import each_fit, posteriors
-from .adaptive.shapes import Posterior
 from .run import prepare
 from .settings import DEFAULT_SETTINGS, Settings
 

@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 import shapely
 
+from poi_density_plugin.core.bearings.likelihood import inlier_likelihood_ratio
 from poi_density_plugin.core.errors import LimitError
 from poi_density_plugin.core.evaluate.metrics import Truth
 from poi_density_plugin.core.evaluate.observers import Instrument
 from poi_density_plugin.core.evaluate.simulate import simulate
 from poi_density_plugin.core.geodesy import Frame, area
-from poi_density_plugin.core.locate.adaptive.likelihood import aimed_ratio
 from poi_density_plugin.core.locate.run import locate
 from poi_density_plugin.core.locate.settings import ESTIMATE_ONLY, Settings, Wanted
 from poi_density_plugin.core.locate.sightlines import sightlines
@@ -27,7 +27,7 @@ def find(seen, **settings):
 @pytest.mark.parametrize("variance", [1e-4, 0.05, 30])
 def test_the_bearing_density_integrates_to_one(light, variance):
     versine = 1 - np.cos(np.linspace(0, 2 * np.pi, 20_000, endpoint=False))
-    assert aimed_ratio(versine, np.array([variance]), light).mean() == pytest.approx(1)
+    assert inlier_likelihood_ratio(versine, np.array([variance]), light).mean() == pytest.approx(1)
 
 
 @pytest.mark.parametrize("radius", [8, 300, 200_000])

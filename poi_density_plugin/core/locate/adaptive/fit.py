@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Booleans, Floats, group_quantile
+from ...bearings.likelihood import Regime
+from ...bearings.posterior import CONFIDENCE
 from ...job import SERIAL_JOB, Job
 from .learning import Lesson
-from .likelihood import Regime
 from .mesh import Mesh
 from .posterior import CLOSING, WEIGHING, Search
 from .regimes import pick, representatives, typical_regime, weigh
@@ -22,7 +23,6 @@ FINAL = 36
 JUDGING, LARGER_SAMPLES = 192, (1000, 5000)
 #: The final posterior mixes this many regimes over the number of views, within these bounds.
 REGIME_VIEWS, FEWEST_REGIMES, MOST_REGIMES = 160, 4, 14
-CONFIDENCE = 0.95
 #: The share of cameras that count as the nearest, and the most blurs that a radius may be.
 NEAREST_SHARE, MOST_BLURS = 0.2, 3.0
 

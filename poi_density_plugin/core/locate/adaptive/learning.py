@@ -9,13 +9,14 @@ from functools import partial
 import numpy as np
 
 from ...arrays import Floats
+from ...bearings.likelihood import Regime
 from ...job import Job
-from .likelihood import Regime
+from ...stats import GOLDEN
 from .mesh import Mesh
 from .posterior import CLOSING, WEIGHING, Belief, Search
 from .regimes import PRIOR_GROUPS, SCOUTS, Table, pick, pool, representatives
 from .standpoints import Prior, Standing
-from .views import GOLDEN, Views
+from .views import Views
 
 #: The most groups and views that are learned from.
 GROUPS, VIEWS = 600, 2500

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Floats
+from ...bearings.likelihood import Regime, inlier_likelihood_ratio, range_density, residual_versine
 from ...job import SERIAL_JOB, Job
-from .likelihood import Regime, aimed_ratio, miss, range_density
 from .mesh import Mesh, normalise
 from .regimes import weigh
 from .standpoints import Prior, Standing
@@ -33,7 +33,7 @@ class Sight:
         east = mesh.x[:, None].astype("f4") - views.x[..., None, None]
         north = mesh.y[:, None].astype("f4") - views.y[..., None, None]
         bearing = views.sine[..., None, None], views.cosine[..., None, None]
-        versine, squared = miss(east, north, *bearing)
+        versine, squared = residual_versine(east, north, *bearing)
         # A cell is as wide, across the line of sight, as an error of position with this variance.
         width, height = (mesh.widths.swapaxes(0, 1)[:, :, None] ** 2 / 12).astype("f4")
         across = width[:, :, None] * north**2 + height[..., None] * east**2
@@ -57,7 +57,7 @@ class Sight:
         blur = regime.blur**2 * self.nearness
         variance = blur + self.fixed
         variance += regime.spread**2 * self.looseness
-        ratio = aimed_ratio(self.versine, variance, regime.light)
+        ratio = inlier_likelihood_ratio(self.versine, variance, regime.light)
         if self.log_ratio is not None:
             spread = np.sqrt(regime.range_spread**2 + blur + self.depth.reshape(blur.shape))
             fit = range_density(self.log_ratio, spread) / self.stray_range

@@ -12,7 +12,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...arrays import Floats, Integers
-from .likelihood import Regime
+from ...bearings.likelihood import Regime
+from ...bearings.stated import STATED_LEEWAY, USUAL_RANGE_SPREAD
 
 #: Stray share, light tails, and prior probability; then the middle of the prior on σθ in degrees
 #: and on the blur, and the standard deviation of their logarithms. The first are instruments, and
@@ -41,10 +42,6 @@ PRIOR_GROUPS = 3.0
 SPREADS = np.radians(np.geomspace(0.3, 35, 8))
 BLURS = 0.01, 0.6, 5
 RANGE_SPREADS = np.geomspace(0.06, 0.6, 3)
-#: The middle of the prior on a range's error, and the deviation of its logarithm.
-USUAL_RANGE_SPREAD = 0.25, 0.8
-#: The deviation of the logarithm of σθ about the errors that the layer states.
-STATED_LEEWAY = 0.35
 #: A few regimes that between them find any subject, before anything has been learned.
 SCOUTS = Regime(
     spread=np.radians([3.0, 14, 12]),

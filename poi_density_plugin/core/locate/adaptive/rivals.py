@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Booleans, Floats
-from .likelihood import Regime
+from ...bearings.likelihood import Regime
 from .mesh import Mesh
 from .posterior import CLOSING, Search
 

@@ -10,6 +10,8 @@ from typing import Callable, TypeVar
 import numpy as np
 
 from ...arrays import Floats
+from ...bearings.posterior import CELLS, THRESHOLD, Posterior
+from ...bearings.stated import relative_variance
 from ...geodesy import Frame
 from ...job import SERIAL_JOB, Job
 from ...observations import Observations
@@ -19,14 +21,11 @@ from ..settings import Settings, Wanted
 from .fit import Fit, fit
 from .learning import learn
 from .regimes import Table
-from .shapes import CELLS, Posterior
 from .verdict import weaknesses
-from .views import Views, batches, looseness
+from .views import Views, batches
 
 Result = TypeVar("Result")
 
-#: The share of the density's peak at which the footprint is drawn.
-THRESHOLD = 0.45
 #: Thousands of groups share this many cells of density, but each has at least the second across.
 ALL_CELLS, FEWEST_CELLS = 1e7, 36
 #: A group with more views than this runs in the calling thread, where a cancel can reach it.
@@ -46,7 +45,7 @@ def each_fit(
     groups = batches(observations, settings, job)
     fixed = None if settings.sigma_azimuth is None else math.radians(settings.sigma_azimuth)
     has_ranges = not all(np.isnan(views.log_range).all() for views in groups)
-    table = Table.first(fixed, looseness(observations)[1], has_ranges)
+    table = Table.first(fixed, relative_variance(observations)[1], has_ranges)
     learning = max(0.05, min(0.6, 3000 / len(observations)))
     lesson = learn(groups, table, settings.max_distance, job.part(0, learning))
 

@@ -2,28 +2,25 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
 
 from ...arrays import Floats, Integers, expand
+from ...bearings.stated import position_errors, relative_variance, stated_ranges
 from ...geodesy import Frame
 from ...job import Job
 from ...observations import Observations
+from ...stats import GOLDEN
 from ..settings import Settings
 from .bursts import worth
 from .framing import axes, middles, scales
-from .likelihood import range_density
 
 #: The most observations of one group that are weighed. More would not move the answer.
 MAX_VIEWS = 20_000
 #: Observations in one batch, and how much larger than its smallest group its largest may be.
 BATCH_VIEWS, PADDING = 1024, 1.25
-#: The least spread of the logarithm of stray rows' ranges.
-LEAST_RANGE_SPREAD = 0.5
-GOLDEN = (math.sqrt(5) - 1) / 2
 
 
 @dataclass(frozen=True)
@@ -76,43 +73,6 @@ class Views:
         return replace(first, weight=weight)
 
 
-def looseness(observations: Observations) -> tuple[Floats, float | None]:
-    """Each bearing's variance relative to the usual one, and the usual stated error in radians."""
-    relative, usual = np.ones(len(observations)), None
-    if (error := _known(observations.azimuth_error)) is not None:
-        error = np.maximum(error, max(0.05, float(np.median(error)) / 10))
-        usual = float(np.exp(np.log(error).mean()))
-        relative, usual = (error / usual) ** 2, math.radians(usual)
-    if (fov := _known(observations.fov)) is not None:
-        relative = relative * (0.5 + 0.5 * (fov / np.median(fov)) ** 2)  # half the error is framing
-    return relative, usual
-
-
-def position_errors(observations: Observations, settings: Settings) -> Floats:
-    """Each position's stated standard deviation in metres: 0 where the layer states none."""
-    stated = _known(observations.position_error)
-    if settings.sigma_position is None and stated is not None:
-        return stated
-    return np.full(len(observations), settings.sigma_position or 0.0)
-
-
-def stated_ranges(observations: Observations) -> tuple[Floats, Floats]:
-    """The logarithm of each range in metres, NaN if unknown, and its density among all rows."""
-    log_range = np.full(len(observations), np.nan)
-    if observations.distance is None or not (known := observations.distance > 0).any():
-        return log_range, log_range
-    log_range[known] = np.log(observations.distance[known])
-    spread = max(float(log_range[known].std()), LEAST_RANGE_SPREAD)
-    return log_range, range_density(log_range - log_range[known].mean(), spread)
-
-
-def _known(values: Floats | None) -> Floats | None:
-    """The column with its median in place of unknown values, unless all are unknown."""
-    if values is None or np.isnan(values).all():
-        return None
-    return np.where(np.isnan(values), np.nanmedian(values), values)
-
-
 def batches(observations: Observations, settings: Settings, job: Job) -> list[Views]:
     """All groups, batched with others of about their size."""
     group = observations.group
@@ -140,6 +100,7 @@ def batches(observations: Observations, settings: Settings, job: Job) -> list[Vi
     priority[order] = weight[order] / ((expand(sizes)[1] + 1) * GOLDEN % 1)
     job.check()
     order = np.lexsort((-priority, group))
+    stated = position_errors(observations, settings.sigma_position)
     columns = {
         "weight": weight,
         "priority": priority,
@@ -147,8 +108,8 @@ def batches(observations: Observations, settings: Settings, job: Job) -> list[Vi
         "y": position.imag,
         "sine": np.sin(heading),
         "cosine": np.cos(heading),
-        "looseness": looseness(observations)[0],
-        "position_variance": (position_errors(observations, settings) / scale[group]) ** 2,
+        "looseness": relative_variance(observations)[0],
+        "position_variance": ((0 if stated is None else stated) / scale[group]) ** 2,
         "log_range": log_range - np.log(scale[group]),
         "stray_range": stray_range,
     }

@@ -9,14 +9,17 @@ from typing import Any
 import numpy as np
 import shapely
 
-from ...arrays import Floats
-from ...errors import LimitError
-from ...geodesy import Frame
-from ...rounding import round_up
-from ...surface.contours import contour
-from ...surface.patch import Grid
-from .fit import CONFIDENCE
+from ..arrays import Floats
+from ..errors import LimitError
+from ..geodesy import Frame
+from ..rounding import round_up
+from ..surface.contours import contour
+from ..surface.patch import Grid
 
+#: The probability that a region and a radius hold.
+CONFIDENCE = 0.95
+#: The share of the density's peak at which the footprint is drawn.
+THRESHOLD = 0.45
 #: The density's grid has about this many cells across, and covers this much of the probability.
 CELLS, COVERED = 96, 0.985
 #: The most cells across one group's density that CELL_SIZE may ask for.

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...arrays import Floats
+from ..arrays import Floats
 
 
 class Regime(NamedTuple):
@@ -28,7 +28,9 @@ class Regime(NamedTuple):
     range_spread: Any
 
 
-def miss(east: Floats, north: Floats, sine: Floats, cosine: Floats) -> tuple[Floats, Floats]:
+def residual_versine(
+    east: Floats, north: Floats, sine: Floats, cosine: Floats
+) -> tuple[Floats, Floats]:
     """1 - cos(residual), and the squared distance, for a subject at this offset from the camera.
 
     `sine` and `cosine` are the bearing's. The chord form keeps small angles in single precision.
@@ -39,7 +41,7 @@ def miss(east: Floats, north: Floats, sine: Floats, cosine: Floats) -> tuple[Flo
     return 0.5 * (across * across + along * along), squared
 
 
-def aimed_ratio(versine: Floats, variance: Floats, light: Any = False) -> Floats:
+def inlier_likelihood_ratio(versine: Floats, variance: Floats, light: Any = False) -> Floats:
     """The density of a bearing that is aimed at the subject, over that of a stray one.
 
     It is Jones and Pewsey's distribution, (1 + a (1 - cos δ))^-n with n = 2, or 4 if `light`.
@@ -47,7 +49,11 @@ def aimed_ratio(versine: Floats, variance: Floats, light: Any = False) -> Floats
     """
     light = np.asarray(light, bool)
     if light.any() and not light.all():
-        return np.where(light, aimed_ratio(versine, variance, True), aimed_ratio(versine, variance))
+        return np.where(
+            light,
+            inlier_likelihood_ratio(versine, variance, True),
+            inlier_likelihood_ratio(versine, variance),
+        )
     a = (2 / 7 if light.any() else 2 / 3) / variance
     base = a * versine
     base += 1
