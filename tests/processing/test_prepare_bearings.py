@@ -1,4 +1,5 @@
 import csv
+import zipfile
 from datetime import datetime
 
 import numpy as np
@@ -86,6 +87,21 @@ def test_typed_fields_and_workbooks_give_what_text_gives(tmp_path):
         output = str(tmp_path / "out.gpkg")
         run("preparebearings", **TUTORIAL | {"INPUT": source, "OUTPUT": output})
         assert essence(records(output)) == expected
+
+
+def test_a_workbook_that_qgis_misreads_names_the_cause(typed, tmp_path):
+    text = typed("lon,lat,bearing,day\n15,45,10,2024-06-10\n")
+    with pytest.raises(QgsProcessingException, match=r"Field1, .*header row for data"):
+        prepare(INPUT=save(QgsVectorLayer(text), tmp_path / "text.xlsx"))
+    detected = QgsVectorLayer(f"file://{text}?geomType=none", "sheet", "delimitedtext")
+    mac = tmp_path / "mac.xlsx"
+    with zipfile.ZipFile(save(detected, tmp_path / "a.xlsx")) as a, zipfile.ZipFile(mac, "w") as b:
+        for name in a.namelist():
+            b.writestr(
+                name, a.read(name).replace(b"<sheets>", b'<workbookPr date1904="1"/><sheets>')
+            )
+    with pytest.raises(QgsProcessingException, match="1904"):
+        prepare(INPUT=str(mac), DATE_FIELD="day")
 
 
 def test_a_station_layer_in_another_crs_beside_typed_coordinates(typed):

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ..arrays import Booleans, Floats, Integers, Objects, members
 from ..errors import InputError
+from ..geodesy import GEOD
 from ..job import Job
 from ..observations import Observations
 from ..reading.columns import is_blank, lookalikes, read_names
@@ -18,12 +20,27 @@ from .sheet import Sheet, describe
 
 #: Seconds. No round of bearings takes this long, so such a fix probably joins several occasions.
 LONGEST_FIX = DAY / 2
+#: A fix whose observers stand this many times further apart than usual has a mistyped position.
+WIDEST_FIX = 20
 
 
 def names_in(column: Objects) -> Objects:
     """Each cell as text without its outer spaces, or None where it is empty."""
     codes, names = read_names(column)
     return np.array(names, object)[codes]
+
+
+def with_individuals_filled_in(sheet: Sheet) -> Sheet:
+    """The sheet with each fix's one individual in all its rows, if it was typed only in some."""
+    if not sheet.individual or not sheet.fixes:
+        return sheet
+    fix = _combinations(sheet.rows, [sheet.columns[key] for key in sheet.fixes])
+    column = names_in(sheet.columns[sheet.individual])
+    named, only = ~is_blank(column), np.full(sheet.rows, None)
+    only[fix[named]] = column[named]
+    only[fix[named & (column != only[fix])]] = None
+    filled = np.where(named, column, only[fix])
+    return replace(sheet, columns={**sheet.columns, sheet.individual: filled})
 
 
 def name_fixes(
@@ -76,11 +93,18 @@ def report_fixes(bearings: Observations, moments: Floats, job: Job) -> None:
     fix, names = bearings.group, bearings.group_names
     sizes = np.bincount(fix)
     used = sizes[sizes > 0]
-    job.log(f"Fixes: {len(used):,}, with {used.min()} to {used.max()} bearings each.")
-    place = bearings.longitude + 1j * bearings.latitude
-    sample = np.empty(len(sizes), complex)
-    sample[fix] = place
-    alone = (sizes > 0) & (np.bincount(fix, place != sample[fix]) == 0)
+    span = " to ".join(map(str, sorted({used.min(), used.max()})))
+    job.log(f"Fixes: {len(used):,}, of {span} bearings each.")
+    one, width = np.zeros(len(sizes), np.intp), np.zeros(len(sizes))
+    one[fix] = np.arange(len(fix))
+    x, y = bearings.longitude, bearings.latitude
+    np.maximum.at(width, fix, GEOD.inv(x, y, x[one[fix]], y[one[fix]])[2])
+    if width.any() and (wide := width > WIDEST_FIX * np.median(width[width > 0])).any():
+        job.warn(
+            f"Fixes whose observers stand far apart, so that a position may be mistyped: "
+            f'{wide.sum():,}, such as "{names[np.argmax(width)]}" ({width.max() / 1000:,.1f} km).'
+        )
+    alone = (sizes > 0) & (width == 0)
     if alone.any():
         advice = " Check the fix fields or the time window." * bool(2 * alone.sum() > len(used))
         job.warn(

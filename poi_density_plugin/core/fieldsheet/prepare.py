@@ -14,7 +14,7 @@ from ..reading import north
 from ..reading.columns import holds_code, is_blank
 from ..reading.rejections import Rejections
 from ..reading.table import DEFAULT_OPTIONS, Reading, ReadOptions, Table, read_table
-from .fixes import name_fixes, names_in, report_fixes
+from .fixes import name_fixes, names_in, report_fixes, with_individuals_filled_in
 from .sheet import Sheet, Stations
 from .stations import listing, place_bearings
 from .times import read_moments
@@ -56,6 +56,7 @@ def prepare(
     """`window` is in minutes, and `no_data` lists the sheet's codes for "no bearing"."""
     if not sheet.rows:
         raise InputError("The sheet is empty: it has 0 rows, or its filter or selection has.")
+    sheet = with_individuals_filled_in(sheet)
     places, station, is_unknown = place_bearings(sheet, stations, job)
     chosen = np.flatnonzero(_is_filled_in(sheet, station))
     places, station, is_unknown = places[chosen], station[chosen], is_unknown[chosen]

@@ -66,9 +66,9 @@ def listing(names: Objects) -> str:
 
 
 def _key(name: str | None) -> Hashable:
-    """What the spellings of one station share: "06" is 6, and "Ridge " is "ridge"."""
+    """What the spellings of one station share: "06" is 6, and "Ridge." is "ridge"."""
     number = parse_number(name) if name and "/" not in name else math.nan
-    return (number if math.isfinite(number) else folded(name or ""),)
+    return (number if math.isfinite(number) else folded(name or "").rstrip("."),)
 
 
 def _index(stations: Stations) -> dict[Hashable, int]:

@@ -22,6 +22,8 @@ BLANKS = frozenset(
 _PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?")
 #: Thousands are marked beyond doubt by a space, or by a different decimal mark after them.
 _GROUPED = re.compile(r"[+-]?\d{1,3}(?:([ ,.'])\d{3})+(?!\1)(?:[.,]\d+|(?<=[ ']\d{3}))")
+#: The minus sign, and the full-width digits and marks of East Asian keyboards.
+_TO_ASCII = {ord("−"): ord("-")} | {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 #: No number is longer, and the limit keeps pattern matching quick on a field of prose.
 LONGEST_VALUE = 80
 #: Values parsed between looks at the cancel button.
@@ -78,7 +80,8 @@ def watched(values: list[Any], job: Job) -> Iterator[Any]:
 
 def tidy(value: Any) -> str:
     """A value as short lower-case text with plain spaces and signs; empty where it is blank."""
-    text = " ".join(str(value).lower().replace("−", "-").split())
+    text = str(value)
+    text = " ".join((text if text.isascii() else text.translate(_TO_ASCII)).lower().split())
     if len(text) > LONGEST_VALUE:
         return text[:LONGEST_VALUE] + "…"
     return "" if text in BLANKS else text

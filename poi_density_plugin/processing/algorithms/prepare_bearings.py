@@ -21,8 +21,8 @@ class PrepareBearings(Algorithm):
     def shortHelpString(self) -> str:
         return tr(
             "Turns a field sheet, as it was typed, into a point for each bearing, from true north "
-            "and sorted into fixes. Then run Locate subjects on the result, with group as the "
-            "group.\n"
+            "and sorted into fixes. Then run Locate subjects on the result, with its Group set "
+            "to the field 'group'.\n"
             "The sheet may have a row for each bearing or for each fix. It may give coordinates, "
             "name the stations of another layer, or do both. A bearing that cannot be used is "
             "counted in the log, and listed with its reason under Rejected bearings."

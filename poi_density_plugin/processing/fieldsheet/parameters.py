@@ -24,7 +24,7 @@ def bearings() -> list[p.Parameter]:
         ),
         _several(
             "AZIMUTH_FIELDS",
-            tr("Bearings"),
+            tr("Bearing fields"),
             tr(
                 "One field, or several if a row holds a whole fix. If empty, a field named "
                 "azimuth, direction, bearing or heading is used."
@@ -103,7 +103,7 @@ def fixes() -> list[p.Parameter]:
         ),
         _several(
             "FIX_FIELDS",
-            tr("Fix"),
+            tr("Fields that name the fix"),
             tr(
                 "Rows that agree in these fields make one fix. Not needed if a row holds a whole "
                 "fix, or if a field is named fix, fix_id or group."

@@ -64,6 +64,8 @@ def read_sheet(call: Call, job: Job) -> Input:
         role: next(iter(fields(f"{role.upper()}_FIELD")), None)
         for role in ("date", "time", "individual", "user", "north")
     }
+    if dated := single["date"] or single["time"]:
+        table.check_date_system(dated)
     pairs, station_pairs = _coordinate_fields(call, table, listed, job)
     crs = _output_crs(call, [(table, pairs), (listed, station_pairs)], job)
 

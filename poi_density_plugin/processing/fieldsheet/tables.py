@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+import zipfile
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 import numpy as np
 from qgis.core import QgsFeatureRequest
@@ -14,6 +16,7 @@ from ...core.errors import InputError
 from ...core.job import SERIAL_JOB, Job
 from ...core.reading.columns import as_column, folded
 from ..call import Call
+from ..destinations import file_of, input_layer
 from ..layers import Layer, Rows
 from ..resources import tr
 
@@ -54,7 +57,8 @@ class TypedTable(Layer):
         names, sought = self.fields.names(), set(map(folded, wanted))
         found = tr("Its fields are: {}.").format(", ".join(names))
         first = list(self.features(QgsFeatureRequest().setLimit(TITLE_ROWS), SERIAL_JOB))
-        cells = [str(value) for feature in first for value in feature.attributes()]
+        rows = [list(map(str, feature.attributes())) for feature in first] or [[]]
+        is_unnamed = 2 * sum(map(bool, map(_UNNAMED.fullmatch, names))) > len(names)
 
         def mentions(texts: Iterable[str]) -> bool:
             words = (word.strip('"') for text in texts for word in re.split(r"[,;\t|]", text))
@@ -65,7 +69,17 @@ class TypedTable(Layer):
                 "QGIS did not split the header into columns. Choose the delimiter in 'Add "
                 "Delimited Text Layer', or save the file with commas."
             )
-        elif mentions(cells) or 2 * sum(map(bool, map(_UNNAMED.fullmatch, names))) > len(names):
+        elif is_unnamed and self._workbook() and mentions(rows[0]):
+            cause = tr(
+                "QGIS has taken the header row for data, as it does when a workbook's second row "
+                "holds only text. Delete any row of units, or save the sheet as CSV."
+            )
+        elif is_unnamed and self._workbook() and not any(map(mentions, rows)):
+            cause = tr(
+                "QGIS has not found the header row. If a title row stands above it, delete that. "
+                "If the table is on a later sheet, name it: book.xlsx|layername=Sheet2."
+            )
+        elif is_unnamed or len(names) == 1 or any(map(mentions, rows)):
             cause = tr(
                 "QGIS has not found the header row, probably because a title row or an empty row "
                 "stands above it. Delete those rows, or skip them with 'Number of header lines to "
@@ -74,6 +88,26 @@ class TypedTable(Layer):
         else:
             cause = ""
         return InputError(f"{problem} {found} {cause}".strip())
+
+    def check_date_system(self, name: str) -> None:
+        """Refuse dates that GDAL counts from 1900 in a workbook that counts them from 1904."""
+        path = self._workbook()
+        if path is None:
+            return
+        with zipfile.ZipFile(path) as book:
+            is_listed = "xl/workbook.xml" in book.namelist()
+            settings = book.read("xl/workbook.xml") if is_listed else b""
+        if re.search(rb"date1904=.(1|true)", settings):
+            message = tr(
+                "This workbook uses the 1904 date system, so QGIS reads the dates in {!r} four "
+                "years early. Save the sheet as CSV, and use that."
+            )
+            raise InputError(message.format(name))
+
+    def _workbook(self) -> Path | None:
+        layer = input_layer(self._call, self.parameter)
+        place = file_of(layer) if layer is not None and layer.storageType() == "XLSX" else None
+        return place[0] if place and place[0].is_file() else None
 
     def read(self, names: Sequence[str], job: Job) -> tuple[Rows, tuple[Floats, Floats] | None]:
         """The named fields, and x and y if the table has points."""

@@ -49,13 +49,15 @@ def bearings_style(layer: QgsVectorLayer) -> None:
 
 def _ray(colour: str) -> QgsMarkerSymbol:
     line = QgsSimpleMarkerSymbolLayer.create(
-        {"name": "line", "size": str(RAY), "offset": f"0,{-RAY / 2}", "outline_width": "0.3"}
+        {"name": "line", "size": "3", "vertical_anchor_point": "2", "outline_width": "0.3"}
     )
     faint = QColor(colour)
     faint.setAlphaF(OPACITY)
     line.setStrokeColor(faint)
     angle = QgsProperty.fromExpression(f'"azimuth" + coalesce(try({_NORTH}), 0)')
     line.setDataDefinedProperty(QgsSymbolLayer.Property.PropertyAngle, angle)
+    length = QgsProperty.fromExpression(f'{RAY} + 0 * "azimuth"')  # the legend keeps the short ray
+    line.setDataDefinedProperty(QgsSymbolLayer.Property.PropertySize, length)
     symbol = QgsMarkerSymbol.createSimple(
         {"color": colour, "outline_color": WHITE, "outline_width": "0.3", "size": "2.2"}
     )

@@ -75,7 +75,7 @@ def test_spare_slots_and_blank_rows_are_no_bearings_but_a_silent_row_is_rejected
 
 
 def test_stations_are_found_however_they_are_spelled_or_rejected_by_name(caplog):
-    names = [" ridge", "06", 6.0, "Msat", None]
+    names = [" ridge.", "06", 6.0, "Msat", None]
     prepared = prepare(sheet({"b": range(1, 6), "s": names}, stations=["s"]), STATIONS)
     assert outcome(prepared, "user") == [
         "Ridge",
@@ -183,6 +183,13 @@ def test_fixes_from_fields():
     assert set(prepare(sheet(columns, fixes=["p", "q"])).fix) == {"a b c", "a b c (2)"}
 
 
+def test_an_individual_that_is_typed_once_holds_for_its_fix():
+    columns = {"b": range(1, 6), "who": ["a", "", "a", "b", None], "n": [1, 1, 2, 2, 2]}
+    prepared = prepare(sheet(columns, individual="who", fixes=["n"]))
+    assert prepared.individual.tolist() == ["a", "a", "a", "b", None]
+    assert prepared.fix.tolist() == ["1", "1", "a 2", "b 2", "2"]
+
+
 def test_a_window_runs_from_a_fix_s_first_bearing_and_over_midnight(caplog):
     times = ["10 23:50", "10 23:52", "11 00:05", "11 00:06", "11 00:20"]
     columns = {"b": range(1, 6), "who": "abaaa", "t": [f"2024-06-{time}" for time in times]}
@@ -210,6 +217,16 @@ def test_a_season_never_becomes_one_fix_in_silence(caplog):
     assert "Neither fix fields" in caplog.text
     prepare(sheet(columns, fixes=["who"], date="d"))
     assert "last over 12 hours" in caplog.text
+
+
+def test_a_mistyped_position_is_named(caplog):
+    latitude = np.tile([50, 50.005], 5)
+    latitude[7] = 5.005
+    given = sheet({"b": range(1, 11), "n": "aabbccddee"}, fixes=["n"])
+    prepare(given)
+    assert "mistyped" not in caplog.text
+    prepare(sheet(given.columns, fixes=["n"], places=[Places(np.full(10, 10.0), latitude)]))
+    assert 'may be mistyped: 1, such as "d"' in caplog.text
 
 
 def test_every_bearing_of_any_sheet_is_used_or_rejected():
