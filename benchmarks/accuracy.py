@@ -162,7 +162,7 @@ def tuning(folder: Path) -> None:
     landmarks = simulated_landmarks(folder)[0]
     seconds, result = timed(lambda: tune(landmarks, design=Design(seed=SEED)))
     summary = tables.summary(result.test)
-    chosen = {winner.name: winner.settings for winner in result.winners}
+    chosen = {winner.name: winner.settings for winner in result.searched}
     table(
         f"Full search on simulated photos in {seconds:.0f} s, subjects split {result.split}",
         ["Method", "Settings", "Mean on those kept back (m)", "Overlap"],

@@ -115,8 +115,11 @@ def test_tuned_settings_go_on_to_compare(inputs, tmp_path):
     outputs = dict.fromkeys(("OUTPUT", "HELD_OUT", "REPORT"), TEMPORARY)
     best = str(tmp_path / "best.csv")
     tuned = run("tune", METHODS=["dbscan"], SCALE=0.5, REPEATS=1, BEST=best, **inputs, **outputs)
-    assert tuned["CLUSTER_RADIUS"] in (55.5, 111, 277.5)
-    assert records(tuned["OUTPUT"])[0]["cluster_radius"] == tuned["CLUSTER_RADIUS"]
+    searched = records(tuned["OUTPUT"])[0]["cluster_radius"]
+    ours, default = ((row["mean_m"], -row["overlap"]) for row in records(tuned["HELD_OUT"]))
+    assert searched in (55.5, 111, 277.5)
+    assert tuned["CLUSTER_RADIUS"] == (searched if ours < default else 222)
+    assert float(records(best)[0]["cluster_radius"]) == tuned["CLUSTER_RADIUS"]
     assert [row["method"] for row in records(tuned["HELD_OUT"])] == ["dbscan (tuned)", "dbscan"]
     results = run("compare", METHODS=["average"], SETTINGS=best, OUTPUT=TEMPORARY, **inputs)
     assert [row["method"] for row in records(results["OUTPUT"])] == ["average", "dbscan (tuned)"]

@@ -149,8 +149,18 @@ def _tuning(tuning: Tuning) -> Iterator[str]:
         {
             "Method": [winner.method for winner in tuning.winners],
             "Settings": [str(winner.settings) for winner in tuning.winners],
+            "From": [
+                "the search" if winner is searched else "the defaults"
+                for winner, searched in zip(tuning.winners, tuning.searched)
+            ],
         }
     )
+    for winner, searched in zip(tuning.winners, tuning.searched):
+        if winner is not searched:
+            yield paragraph(
+                f"For {winner.method} the search ended on {searched.settings}, which did no better "
+                "than the defaults on the subjects kept back."
+            )
     yield heading("Tuned and default settings on the subjects kept back")
     yield from _comparison(tuning.test)
     for ranking in tuning.rankings:

@@ -7,12 +7,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
+from typing import Any
 
 import numpy as np
 
 from ..arrays import Floats
 from ..errors import InputError
 from ..job import DEFAULT_JOB, Job
+from ..locate import dbscan, p_dbscan
 from ..locate.groups import each_group
 from ..locate.registry import TUNABLE
 from ..locate.settings import Settings
@@ -43,10 +45,12 @@ SCALES = (0.001, 500.0)
 
 @dataclass(frozen=True)
 class Tuning:
-    #: Each method with its best settings.
+    #: Each method with its best settings: those searched out, or its defaults if they did better.
     winners: Sequence[Contender]
+    #: Each method with the settings that the search ended on.
+    searched: Sequence[Contender]
     rankings: Sequence[Ranking]
-    #: The winners and the methods' defaults, on landmarks that played no part in the search.
+    #: Those and the methods' defaults, on landmarks that played no part in the search.
     test: Comparison
     #: How many landmarks served to tune coordinates, to tune footprints, and to test.
     split: tuple[int, int, int]
@@ -70,7 +74,7 @@ def tune(
         raise InputError("Tuning sightline-density needs an azimuth for every observation.")
     first, second, test = split(landmarks, "sightline-density" in methods, design.seed)
     trials = Trials.draw(first, design, job.part(0, 0))
-    rankings, winners = [], []
+    rankings, searched = [], []
     # The density's search is most of the work.
     shares = [20 if method == "sightline-density" else 1 for method in methods]
     for method, part in zip(methods, job.part(0, 0.9).parts(shares)):
@@ -83,17 +87,34 @@ def tune(
                 shapes = Trials.draw(second, design, part.part(0.6, 0.6))
                 best = rankings[-1].best()
                 rankings.append(rank_thresholds(shapes, best, user_cap, part.part(0.6, 1)))
-        winners.append(Contender(method, rankings[-1].best()))
-    contenders = [*winners, *map(Contender, methods)]
+        searched.append(Contender(method, rankings[-1].best()))
+    contenders = [*searched, *map(Contender, methods)]
     tested = compare(test, contenders, design, user_cap=user_cap, job=job.part(0.9, 1))
-    for winner in winners:
-        tuned, default = (tested.scores[n].distance.mean() for n in (winner.name, winner.method))
-        if tuned > default:
-            job.warn(
-                f"On the subjects kept back, {winner.method} did better with its defaults "
-                f"({default:,.1f} m) than tuned ({tuned:,.1f} m)."
-            )
-    return Tuning(winners, rankings, tested, (len(first), len(second or ()), len(test)))
+    best = [_better(each, tested, job) for each in searched]
+    return Tuning(best, searched, rankings, tested, (len(first), len(second or ()), len(test)))
+
+
+def _better(tuned: Contender, tested: Comparison, job: Job) -> Contender:
+    """The tuned settings if they came closer than the defaults, or as close with more overlap."""
+    ours, theirs = (
+        (scores.distance.mean(), -np.nansum(scores.overlap))
+        for scores in (tested.scores[tuned.name], tested.scores[tuned.method])
+    )
+    if ours < theirs:
+        return tuned
+    job.warn(
+        f"On the subjects kept back, {tuned.method} did no better tuned ({ours[0]:,.1f} m) than "
+        f"with its defaults ({theirs[0]:,.1f} m), so the defaults are given as best."
+    )
+    return Contender(tuned.method, _defaults(tuned.method))
+
+
+def _defaults(method: str) -> Settings:
+    """In full, so that they can be read in a table and passed on like any others."""
+    if method == "sightline-density":
+        return PAPER
+    locate: Any = {"dbscan": dbscan.locate, "p-dbscan": p_dbscan.locate}[method]
+    return Settings(cluster_radius=locate.__self__.radius, cluster_minimum=locate.__self__.minimum)
 
 
 def split(

@@ -72,3 +72,16 @@ def test_the_whole_search(buildings, tmp_path):
     assert len(tables.rankings(result)["photos_all"]) == 299
     write_tuning(tmp_path / "report.html", result)
     assert str(result.winners[0].settings) in (tmp_path / "report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("method", ["dbscan", "p-dbscan"])
+def test_settings_that_lose_to_the_defaults_are_not_given_as_best(buildings, tmp_path, method):
+    """At this scale no setting that is tried reaches from one camera to another."""
+    result = tune(buildings, [method], Design(repeats=0), scale=0.001)
+    (best,), (searched,) = read_contenders(tables.winners(result)), result.searched
+    again = score(result.test.trials, best, 10, SERIAL_JOB)
+    assert best != searched
+    assert again.distance.tolist() == result.test.scores[method].distance.tolist()
+    write_tuning(tmp_path / "report.html", result)
+    report = (tmp_path / "report.html").read_text("utf-8")
+    assert f"<td>{best.settings}</td><td>the defaults</td>" in report
