@@ -25,6 +25,17 @@ def expand(counts: Integers) -> tuple[Integers, Integers]:
     return owner, np.arange(len(owner)) - np.repeat(np.cumsum(counts) - counts, counts)
 
 
+def pair_keys(first: Integers, second: Integers, span: int) -> Integers:
+    """A number for each pair of codes, in their order. `second` is from 0 to `span` - 1.
+
+    It has 64 bits also where numpy's default integer has 32, as on Windows before numpy 2.
+
+    >>> pair_keys(np.array([70_000], np.int32), np.array([1], np.int32), 70_000).tolist()
+    [4900000001]
+    """
+    return first.astype(np.int64) * span + second
+
+
 def members(codes: Integers, count: int) -> list[Integers]:
     """The positions that hold each of the codes 0 to `count` - 1, in their original order.
 

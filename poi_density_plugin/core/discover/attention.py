@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Integers, Points
+from ..arrays import Floats, Integers, Points, pair_keys
 from ..bearings.likelihood import inlier_likelihood_ratio, range_density, residual_versine
 from .scene import Scene, coordinates
 
@@ -118,7 +118,7 @@ class Links:
     def _standpoints(self) -> tuple[Integers, Integers, Integers]:
         """The pairs by subject and position, where each run begins, and each pair's run."""
         spot = np.unique(self.seen.position, return_inverse=True)[1]
-        run = np.unique(self.owner * len(spot) + spot, return_inverse=True)[1]
+        run = np.unique(pair_keys(self.owner, spot, len(spot)), return_inverse=True)[1]
         sizes = np.bincount(run)
         return np.argsort(run), np.cumsum(sizes) - sizes, run
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import cKDTree
 
-from ..arrays import Floats, Integers, members
+from ..arrays import Floats, Integers, members, pair_keys
 from ..errors import InputError, LimitError
 from ..geodesy import GEOD
 from ..job import DEFAULT_JOB, Job
@@ -93,7 +93,7 @@ def find_events(
     weight, site = visit_weights(seen, position, job.part(0, 0.05)), Plane.split(position)[0]
     # People are numbered by their first photo, since their codes depend on the rows' order.
     _, first, person = np.unique(seen.user, return_index=True, return_inverse=True)
-    visitor = step * len(seen) + first[person]
+    visitor = pair_keys(step, first[person], len(seen))
 
     found: list[_Found] = []
     done = 0.0

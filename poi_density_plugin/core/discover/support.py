@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from ..arrays import Floats, Integers
+from ..arrays import Floats, Integers, pair_keys
 from ..job import Job
 from ..observations import Observations
 from .attention import Errors, Gaze, Links, Subjects
@@ -40,6 +40,6 @@ def _assign(subjects: Subjects, errors: Errors, block: Scene) -> tuple[Integers,
 def audiences(seen: Observations, subject: Integers, count: int) -> Floats:
     """How many people support each subject. A person counts by their photos' mean weight."""
     rows, stride = np.flatnonzero(subject >= 0), int(seen.user.max()) + 1
-    pairs, pair = np.unique(subject[rows] * stride + seen.user[rows], return_inverse=True)
+    pairs, pair = np.unique(pair_keys(subject[rows], seen.user[rows], stride), return_inverse=True)
     weight = np.bincount(pair, seen.weight[rows]) / np.bincount(pair)
     return np.bincount(pairs // stride, weight, count).astype(float)

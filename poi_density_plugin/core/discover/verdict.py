@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from ..arrays import Booleans
+from ..arrays import Booleans, pair_keys
 from .explanation import Explanation
 
 #: The log odds that a subject needs, and that all together need against a layer of pure noise.
@@ -44,7 +44,7 @@ def _is_solo(found: Explanation) -> Booleans:
     links, gains = found.gaze.links, found.gaze.gains(found.rivals)
     user = links.seen.user
     _, pair, photos = np.unique(
-        links.owner * (int(user.max()) + 1) + user, return_inverse=True, return_counts=True
+        pair_keys(links.owner, user, int(user.max()) + 1), return_inverse=True, return_counts=True
     )
     loudest = np.maximum.reduceat((np.bincount(pair, gains) * (photos > 1))[pair], links.starts)
     return (loudest > 0) & (found.gain - loudest < np.minimum(OTHERS_GAIN, found.gain / 4))

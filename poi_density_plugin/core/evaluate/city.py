@@ -88,6 +88,7 @@ def simulate_city(
     subject = np.append(aimed.group, np.full(aimless, -1))
     # A happening draws a crowd: a prolific photographer alone would not be one.
     late = np.flatnonzero(subject >= subjects)
+    user = user.astype(np.int64)
     user[late] = user[late] * len(late) + np.arange(len(late)) // MOST_AT_HAPPENING + len(user)
     user = np.unique(user, return_inverse=True)[1]
 

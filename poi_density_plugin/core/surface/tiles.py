@@ -12,7 +12,7 @@ from functools import lru_cache
 import numpy as np
 from scipy import fft
 
-from ..arrays import Floats, Integers, expand, members
+from ..arrays import Floats, Integers, expand, members, pair_keys
 from ..errors import LimitError
 from ..geodesy import Frame
 from ..job import Job
@@ -189,7 +189,7 @@ def _sort_into_tiles(
             reached = (beside <= radius) & (np.hypot(dx, dy) <= near.length + radius)
             ray, column, row = ray[reached], column[reached], row[reached]
         found.append(ray.astype(np.int32))
-        keys.append((row - corner[1]) * pitch + column - corner[0])
+        keys.append(pair_keys(row - corner[1], column - corner[0], pitch))
     ray, key = np.concatenate(found), np.concatenate(keys)
     if key.max() < len(key):
         occupied, tile = np.arange(key.max() + 1), key

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import xlogy
 
-from ..arrays import Booleans, Floats, Integers
+from ..arrays import Booleans, Floats, Integers, pair_keys
 from ..tags import Tags
 
 #: A tag scores nothing in a group unless it is this many times commoner there than elsewhere.
@@ -76,7 +76,7 @@ def score_tags(tags: Tags, user: Integers, label: Integers) -> TagScores:
     """
     stride = int(user.max(initial=0)) + 1
     visit_keys, visit, photos = np.unique(
-        (label.astype(np.int64) + 1) * stride + user, return_inverse=True, return_counts=True
+        pair_keys(label + 1, user, stride), return_inverse=True, return_counts=True
     )
     visit_group = visit_keys // stride
     by_visit = summing(visit, 1 / photos[visit]) @ tags.matrix

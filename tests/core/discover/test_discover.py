@@ -5,6 +5,7 @@ import pytest
 import shapely
 
 from poi_density_plugin.core.discover.run import discover
+from poi_density_plugin.core.discover.support import audiences
 from poi_density_plugin.core.discover.viewpoints import viewpoints
 from poi_density_plugin.core.errors import Cancelled, InputError
 from poi_density_plugin.core.evaluate.city import simulate_city
@@ -157,6 +158,12 @@ def test_viewpoints_have_a_direction_and_a_count():
     assert abs((first.azimuth + 180) % 360 - 180) < 5 and abs(second.azimuth - 270) < 5
     assert first.distance == pytest.approx(100, abs=10)
     assert 170 < first.people <= 200 and 70 < second.photos <= 90
+
+
+def test_audiences_are_counted_with_32_bit_codes():
+    codes = np.arange(70_000, dtype=np.int32)
+    seen = observed(np.zeros(len(codes), complex), np.zeros(len(codes)), user=codes)
+    assert (audiences(seen, codes, len(codes)) == 1).all()
 
 
 def test_subjects_are_named_by_their_own_tags():

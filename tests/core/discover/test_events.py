@@ -52,6 +52,15 @@ def test_row_order_changes_nothing(year):
     assert layers.estimates(one.located) == pytest.approx(layers.estimates(other.located))
 
 
+def test_32_bit_default_integers_change_nothing(year, monkeypatch):
+    """As on Windows before numpy 2. One early photo takes steps times photos past 2³¹."""
+    seen = with_event(year, np.linspace(100.3, 102.8, 40))
+    seen.time[0] = NEW_YEAR - DAY * (2**31 // len(seen) - 101)
+    expected = find_events(seen).events
+    monkeypatch.setattr("poi_density_plugin.core.discover.events.int", np.int32, raising=False)
+    assert [e[:4] for e in find_events(seen).events] == [e[:4] for e in expected] != []
+
+
 def test_a_long_event_is_one(year):
     (event,) = find_events(with_event(year, np.linspace(200.3, 244.8, 300))).events
     assert dates(event) == pytest.approx((200, 244), abs=2)
