@@ -2,13 +2,16 @@
 RUN := scripts/run
 BENCHMARKS ?= $(filter-out __init__ harness,$(basename $(notdir $(wildcard benchmarks/*.py))))
 
-.PHONY: demo test lint benchmark package docs
+.PHONY: demo test test-oldest lint benchmark package docs
 
 demo:
 	@$(RUN) python -m scripts.demo
 
 test:
 	$(RUN) python -m pytest --numprocesses auto --maxprocesses 4
+
+test-oldest:
+	POI_DENSITY_SETUP=oldest $(RUN) python -m pytest --numprocesses auto --maxprocesses 4 tests/core
 
 lint:
 	$(RUN) python -m ruff check

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import configparser
+import re
 import zipfile
 from collections.abc import Iterator
 from importlib.metadata import distribution
@@ -12,6 +13,9 @@ ROOT = Path(__file__).parents[1]
 PLUGIN = "poi_density_plugin"
 #: Pure Python, and not in a stock QGIS. Each goes in with its metadata, which holds its licence.
 VENDORED = ("ppigrf",)
+#: The plugin repository refuses any `assert`, so the one in bundled code becomes a plain check.
+ASSERTION = re.compile(rb"^( +)assert (.+?)(\r?)$", re.MULTILINE)
+CHECK = rb"\1if not (\2): raise AssertionError  # POI Density: was an assert statement\3"
 
 
 def _files() -> Iterator[tuple[Path, Path]]:
@@ -33,10 +37,14 @@ def build_zip(folder: Path) -> Path:
     metadata.read(ROOT / "metadata.txt", encoding="utf-8")
     folder.mkdir(parents=True, exist_ok=True)
     target = folder / f"{PLUGIN}-{metadata['general']['version']}.zip"
-    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(target, "w") as archive:
         for path, place in sorted(_files()):
             if path.is_file() and "__pycache__" not in place.parts and place.name[0] != ".":
-                archive.write(path, PLUGIN / place)
+                content = path.read_bytes()
+                if place.parts[0] == "vendor" and place.suffix == ".py":
+                    content = ASSERTION.sub(CHECK, content)
+                entry = zipfile.ZipInfo.from_file(path, PLUGIN / place, strict_timestamps=False)
+                archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
     return target
 
 

@@ -59,6 +59,14 @@ def test_the_zip_meets_the_repositorys_rules(archive):
     assert f'version = "{general["version"]}"' in (ROOT / "pyproject.toml").read_text()
 
 
+def test_bandit_finds_nothing_in_the_zip(archive, tmp_path):
+    archive.extractall(tmp_path)
+    command = [sys.executable, "-m", "bandit", "--quiet", "--ignore-nosec", "--recursive", tmp_path]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    compile((tmp_path / PLUGIN / "vendor/ppigrf/ppigrf.py").read_bytes(), "ppigrf", "exec")
+
+
 def test_the_zip_runs_on_a_stock_install(archive, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     environment, source = installed(archive, tmp_path), save(survey(count=60), tmp_path / "in.gpkg")
@@ -83,6 +91,20 @@ def test_without_scipy_it_loads_and_says_what_to_install(archive, tmp_path):
     )
     with pytest.raises(AssertionError, match=r"needs the Python package scipy.*install"):
         qgis_process("locate", environment, INPUT=source, ESTIMATES=tmp_path / "e.gpkg")
+
+
+def test_with_an_old_shapely_it_loads_and_says_what_to_install(archive, tmp_path):
+    environment, source = installed(archive, tmp_path), save(survey(), tmp_path / "in.gpkg")
+    (tmp_path / "profiles/default/python/shapely.py").write_text("__version__ = '1.7.1'")
+    with pytest.raises(AssertionError, match=r"shapely 2\.0 or later, but version 1\.7") as caught:
+        qgis_process("locate", environment, INPUT=source, ESTIMATES=tmp_path / "e.gpkg")
+    assert "Traceback" not in str(caught.value)
+
+
+def test_raster_formats_are_listed_for_qgis_4():
+    provider = QgsApplication.processingRegistry().providerById("poidensity")
+    formats = provider.supportedOutputRasterLayerFormatAndExtensions()
+    assert formats == [("GTiff", "tif"), ("GTiff", "tiff")]
 
 
 def test_loading_the_plugin_imports_no_numerical_library():

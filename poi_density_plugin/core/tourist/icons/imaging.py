@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from ...arrays import Booleans, Floats
-from ...errors import MissingPackageError
 from ...packages import require
 
 #: Rows, columns and channels, in OpenCV's order: blue, green, red, and alpha if there is one.
@@ -18,12 +17,7 @@ Image = NDArray[np.uint8]
 
 def opencv() -> ModuleType:
     """The ``cv2`` module, or an error that says how to get a version that will do."""
-    cv2 = require("cv2", "Making icons")
-    if not hasattr(cv2, "USAC_FAST"):
-        raise MissingPackageError(
-            "Making icons needs OpenCV 4.5.1 or later. Upgrade it and restart QGIS."
-        )
-    return cv2
+    return require("cv2", "Making icons")
 
 
 def fit(image: Image, side: int) -> Image:
