@@ -16,18 +16,25 @@ WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 
 
 @contextmanager
+def writing(what: Path | str) -> Iterator[None]:
+    """Turns an `OSError` into a message that names `what` could not be written."""
+    try:
+        yield
+    except OSError as error:
+        raise OutputError(f"Could not write {what}: {error.strerror or error}") from error
+
+
+@contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A draft to write beside `path`, which takes its place only if the block ends well."""
     draft = path.with_name(f".{uuid.uuid4().hex}.part")
-    try:
+    with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             yield draft
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise OutputError(f"Could not write {path}: {error.strerror or error}") from error
 
 
 def make_folder(folder: str | Path) -> Path:
@@ -42,15 +49,13 @@ def make_folder(folder: str | Path) -> Path:
 def require_writable(path: Path) -> None:
     """Fail now if `path` is locked or cannot be made. An existing file is left as it is."""
     make_folder(path.parent)
-    try:
+    with writing(path):
         try:
             path.touch(exist_ok=False)
         except FileExistsError:
             path.open("r+b").close()
         else:
             path.unlink()
-    except OSError as error:
-        raise OutputError(f"Could not write {path}: {error.strerror}") from error
 
 
 def file_stems(names: Iterable[str | None]) -> list[str]:

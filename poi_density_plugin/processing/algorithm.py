@@ -19,6 +19,7 @@ from .call import Call
 from .destinations import check_destinations
 from .dialog import preselecting_dialog
 from .resources import ICON, tr
+from .threads import keep_task_threads
 
 
 def _group_titles() -> dict[str, str]:
@@ -83,16 +84,21 @@ class Algorithm(QgsProcessingAlgorithm):
         feedback: QgsProcessingFeedback | None,
     ) -> dict[str, Any]:
         call = Call(self, parameters, context, feedback or QgsProcessingFeedback())
+        keep_task_threads()
         try:
-            require_essentials()
-            check_destinations(call)
-            self.execute(call)
+            with call.cleanup:
+                require_essentials()
+                check_destinations(call)
+                self.execute(call)
+                call.job.check()
+                call.drafts.publish()
         except Cancelled:
-            raise QgsProcessingException(tr("Cancelled.")) from None
+            message = tr("Cancelled.")
         except PoiDensityError as error:
-            raise QgsProcessingException(str(error)) from None
+            message = str(error)
         except MemoryError:
-            raise QgsProcessingException(
-                tr("There is not enough memory. Try a part of the layer, or larger cells.")
-            ) from None
-        return call.results
+            message = tr("There is not enough memory. Try a part of the layer, or larger cells.")
+        else:
+            return call.results
+        # Out here the error is gone, and with it the arrays and open files of its frames.
+        raise QgsProcessingException(message)

@@ -2,10 +2,18 @@
 
 from __future__ import annotations
 
+from contextlib import ExitStack
 from typing import Any
 
-from qgis.core import QgsProcessingAlgorithm, QgsProcessingContext, QgsProcessingFeedback
+from qgis.core import (
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingFeedback,
+    QgsProcessingOutputLayerDefinition,
+    QgsProperty,
+)
 
+from ..core.drafts import Drafts
 from ..core.job import Job
 from .compat import is_null
 
@@ -43,6 +51,11 @@ class Call:
         self.feedback = feedback
         self.job = Job(FeedbackProgress(feedback))
         self.results: dict[str, Any] = {}
+        #: Outputs wait here until the run has ended well.
+        self.drafts = Drafts()
+        #: What must be closed when the run ends, however it does.
+        self.cleanup = ExitStack()
+        self.cleanup.callback(self.drafts.discard)
 
     def value(self, kind: str, name: str) -> Any:
         """`QgsProcessingAlgorithm.parameterAs<kind>`, such as ``value("Extent", "EXTENT")``."""
@@ -53,9 +66,20 @@ class Call:
 
         For an output, that is whether it is wanted.
         """
-        value = self.parameters.get(name)
-        is_blank = is_null(value) or (isinstance(value, str) and not value)
-        return not is_blank and self.algorithm.parameterDefinition(name) is not None
+        definition = self.algorithm.parameterDefinition(name)
+        if definition is None:
+            return False
+        value = self.destination(name) if definition.isDestination() else self.parameters.get(name)
+        return not (is_null(value) or (isinstance(value, str) and not value))
+
+    def destination(self, name: str) -> str:
+        """An output as the caller wrote it. Batch mode wraps even one that was left blank."""
+        value: Any = self.parameters.get(name)
+        if isinstance(value, QgsProcessingOutputLayerDefinition):
+            value = value.sink
+        if isinstance(value, QgsProperty):
+            value, _ = value.valueAsString(self.context.expressionContext())
+        return "" if is_null(value) else str(value)
 
     def text(self, name: str) -> str:
         """A string, field name, path or choice; empty where unset or not offered."""

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from qgis.core import Qgis, QgsField, QgsPalLayerSettings
-from qgis.PyQt.QtCore import QMetaType, QVariant
+import qgis.core
+from qgis.core import Qgis, QgsApplication, QgsField, QgsPalLayerSettings
+from qgis.PyQt.QtCore import QMetaType, QThreadPool, QVariant
 
 VERSION = Qgis.QGIS_VERSION_INT
 STYLE_NAME = "POI Density"
@@ -35,6 +36,18 @@ def is_nested(field: QgsField) -> bool:
 def is_null(value: Any) -> bool:
     """Whether an attribute is NULL, which is a `QVariant` on Qt 5 and None on Qt 6."""
     return value is None or (isinstance(value, QVariant) and value.isNull())
+
+
+def task_pool() -> QThreadPool:
+    """The threads that background tasks run on."""
+    manager = QgsApplication.taskManager()
+    return manager.threadPool() if hasattr(manager, "threadPool") else QThreadPool.globalInstance()
+
+
+def raster_format(driver: str, extension: str) -> Any:
+    """A format as QGIS 4 lists it: a plain pair in the versions that have no class for it."""
+    pair = getattr(qgis.core, "QgsProcessingFormatExtensionPair", None)
+    return pair(driver, extension) if pair else (driver, extension)
 
 
 def set_layer_order(details: Any, key: int) -> None:

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
-from typing import Any
 
 from qgis.core import (
     QgsDataSourceUri,
     QgsProcessing,
     QgsProcessingFeatureSourceDefinition,
-    QgsProcessingOutputLayerDefinition,
     QgsProcessingUtils,
     QgsProviderRegistry,
     QgsVectorFileWriter,
@@ -48,12 +46,21 @@ def file_of(layer: QgsVectorLayer) -> Place | None:
     return Path(parts["path"]), table
 
 
+def is_temporary(call: Call, name: str) -> bool:
+    value = call.destination(name)
+    return value == QgsProcessing.TEMPORARY_OUTPUT or value.startswith("memory:")
+
+
+def output_driver(call: Call, name: str) -> str:
+    """GDAL's name for the format of a layer's file, or nothing if it goes to no file."""
+    place = output_file(call, name)
+    return QgsVectorFileWriter.driverForExtension(place[0].suffix) if place else ""
+
+
 def output_file(call: Call, name: str) -> Place | None:
     """Where an output goes, unless that is a temporary layer or a database server."""
-    value: Any = call.parameters.get(name)
-    if isinstance(value, QgsProcessingOutputLayerDefinition):
-        value, _ = value.sink.valueAsString(call.context.expressionContext())
-    if not isinstance(value, str) or value in ("", QgsProcessing.TEMPORARY_OUTPUT):
+    value = call.destination(name)
+    if not value or is_temporary(call, name):
         return None
     provider, colon, rest = value.partition(":")
     if provider == "ogr" and colon:
@@ -110,8 +117,10 @@ def _overlap(first: Place, second: Place) -> bool:
 
 
 def _check_writable(path: Path, is_folder: bool) -> None:
-    existing = next(part for part in (path, *path.absolute().parents) if _exists(part))
-    if existing.is_dir() != (is_folder or existing != path):
+    existing = next(filter(_exists, (path, *path.absolute().parents)), None)
+    if existing is None:
+        problem, existing = tr("there is no drive or share {}"), Path(path.absolute().anchor)
+    elif existing.is_dir() != (is_folder or existing != path):
         problem = tr("{} is a folder") if existing.is_dir() else tr("{} is not a folder")
     elif not os.access(existing, os.W_OK):
         problem = tr("there is no permission to write to {}")

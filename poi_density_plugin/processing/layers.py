@@ -84,7 +84,10 @@ class Layer:
         """Invalid geometries included: whoever reads them decides what they mean."""
         count = max(self.source.featureCount(), 1)
         unchecked = QgsProcessingFeatureSource.Flag.FlagSkipGeometryValidityChecks
-        for done, feature in enumerate(self.source.getFeatures(request, unchecked)):
+        features = self.source.getFeatures(request, unchecked)
+        # One that is left open keeps one of the layer's four connections, and the fifth read hangs.
+        self._call.cleanup.callback(features.close)
+        for done, feature in enumerate(features):
             if not done % STEP:
                 job.report(min(done / count, 1))
             yield feature

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from configparser import ConfigParser
+from contextlib import suppress
 from typing import Any
 
 from qgis.core import (
@@ -106,7 +107,8 @@ class Network:
             reply.abort()
             # PyQt would hear of the deletion later, in the main thread, and by then take the next
             # reply at the same address for the deleted one.
-            reply.disconnect()
+            with suppress(TypeError):  # if nothing is connected
+                reply.destroyed.disconnect()
             sip.delete(reply)  # with its children, now, in the thread that made them
 
     def _request(self, url: str) -> QNetworkRequest:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from qgis.core import QgsProcessingModelAlgorithm, QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
@@ -18,6 +20,7 @@ from .algorithms.simulate import Simulate
 from .algorithms.tag_clusters import TagClusters
 from .algorithms.tourist_map import TouristMap
 from .algorithms.tune import Tune
+from .compat import raster_format
 from .resources import ICON, RESOURCES
 
 ALGORITHMS = [
@@ -52,6 +55,10 @@ class Provider(QgsProcessingProvider):
 
     def supportedOutputRasterLayerExtensions(self) -> list[str]:
         return ["tif", "tiff"]
+
+    def supportedOutputRasterLayerFormatAndExtensions(self) -> list[Any]:
+        """QGIS 4 asks this instead."""
+        return [raster_format("GTiff", end) for end in self.supportedOutputRasterLayerExtensions()]
 
     def loadAlgorithms(self) -> None:
         for algorithm in ALGORITHMS:

@@ -11,34 +11,29 @@ import numpy as np
 import shapely
 from qgis.core import (
     QgsCoordinateReferenceSystem,
-    QgsFeature,
     QgsFeatureRequest,
-    QgsFeatureSink,
     QgsField,
     QgsFields,
     QgsGeometry,
-    QgsProcessingException,
-    QgsVectorLayer,
     QgsWkbTypes,
 )
-from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QDateTime, Qt
 
 from ..core.arrays import Integers
-from ..core.errors import OutputError
 from ..core.job import SERIAL_JOB, Job
 from .call import Call
 from .compat import is_nested, is_null, make_field
-from .destinations import output_file
-from .layers import STEP, Rows
+from .contents import Contents, Record, geometry_columns
+from .destinations import output_driver
+from .layers import Rows
 from .resources import tr
-from .styles.apply import Style, style_output
+from .styles.apply import Style
 from .transform import Transform
+from .vector_outputs import write_output
 
 #: By field name. The array's type gives the field's: float (NaN is NULL), integer (masked is NULL),
 #: bool, datetime64 in UTC (NaT is NULL), and text for the rest (None is NULL).
 Columns = Mapping[str, Any]
-Record = tuple[QgsGeometry, list[Any]]
 
 #: Names that GeoPackage keeps for itself.
 RESERVED = ("fid", "geom")
@@ -82,9 +77,8 @@ def write_layer(
     else:
         wkb_type, wkb = _project(call, geometries, kind, crs)
         shapes = (_geometry(data, wkb_type) for data in wkb)
-    _write(
-        call, name, fields, wkb_type, crs, zip(shapes, map(list, values)), len(values), style, job
-    )
+    records = zip(shapes, map(list, values))
+    write_output(call, name, Contents(fields, wkb_type, crs, records, len(values)), style, job)
 
 
 def copy_rows(
@@ -134,8 +128,9 @@ def copy_rows(
                 shape = feature.geometry() if wkb is None else _geometry(wkb[place], wkb_type)
                 yield shape, [*attributes, *values[place]]
 
-    fields = _renamed(layer.fields, [*columns, *RESERVED]) + added
-    _write(call, name, fields, wkb_type, crs, records(), len(chosen), style, job)
+    ours = [*columns, *RESERVED, *geometry_columns(output_driver(call, name), wkb_type)]
+    fields = _renamed(layer.fields, ours) + added
+    write_output(call, name, Contents(fields, wkb_type, crs, records(), len(chosen)), style, job)
 
 
 def _convert(columns: Columns) -> tuple[list[QgsField], list[tuple[Any, ...]]]:
@@ -224,70 +219,3 @@ def _geometry(wkb: bytes | None, wkb_type: Any) -> QgsGeometry:
         elif geometry.isMultipart():
             geometry.convertToSingleType()
     return geometry
-
-
-def _write(
-    call: Call,
-    name: str,
-    field_list: list[QgsField],
-    wkb_type: Any,
-    crs: QgsCoordinateReferenceSystem,
-    records: Iterable[Record],
-    count: int,
-    style: Style | None,
-    job: Job,
-) -> None:
-    """Fill the sink. A file that was left unfinished is removed."""
-    fields = QgsFields()
-    for field in field_list:
-        fields.append(field)
-    job.check()
-    path, table = output_file(call, name) or (None, "")
-    if path:
-        path.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        sink, destination = call.algorithm.parameterAsSink(
-            call.parameters, name, call.context, fields, wkb_type, crs
-        )
-    except QgsProcessingException as error:
-        raise OutputError(tr("Could not write {}: {}").format(name, error)) from None
-    is_file = bool(path) and not table
-    try:
-        try:
-            _fill(sink, fields, records, count, job)
-        finally:
-            _close(sink)
-        if path and path.suffix == ".shp" and not table:  # the name that it really has
-            is_bare = wkb_type == QgsWkbTypes.Type.NoGeometry
-            destination = str(path.with_suffix(".dbf") if is_bare else path)
-        # A file's last transaction ends on closing, where QGIS reports no error.
-        if is_file and count and QgsVectorLayer(destination, name, "ogr").featureCount() < count:
-            raise OutputError(tr("the file is incomplete. Is the disk full?"))
-    except BaseException as error:
-        if path and is_file:
-            path.unlink(missing_ok=True)
-        if isinstance(error, OutputError):
-            raise OutputError(tr("Could not write {}: {}").format(path or name, error)) from None
-        raise
-    call.results[name] = destination
-    style_output(call, name, style)
-
-
-def _fill(
-    sink: QgsFeatureSink, fields: QgsFields, records: Iterable[Record], count: int, job: Job
-) -> None:
-    feature = QgsFeature(fields)
-    for done, (geometry, attributes) in enumerate(records):
-        if not done % STEP:
-            job.report(done / count)
-        feature.setGeometry(geometry)
-        feature.setAttributes(attributes)
-        if not sink.addFeature(feature, QgsFeatureSink.Flag.FastInsert):
-            raise OutputError(sink.lastError())
-    if not sink.flushBuffer():
-        raise OutputError(sink.lastError())
-
-
-def _close(sink: QgsFeatureSink) -> None:
-    """A sink writes its file out when it is destroyed, which must not wait for Python."""
-    sip.delete(sink)

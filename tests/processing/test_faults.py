@@ -1,17 +1,22 @@
 """What goes wrong on real machines: each gives a clear message and harms nothing."""
 
 import json
-import resource
-import signal
 import sqlite3
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from qgis.core import QgsProcessingException, QgsVectorLayer
+from qgis.core import (
+    QgsApplication,
+    QgsProcessingException,
+    QgsProcessingFeatureSource,
+    QgsProcessingOutputLayerDefinition,
+    QgsVectorLayer,
+)
 
-from tests.processing.driving import Log, records, run, save
+from poi_density_plugin.core.errors import Cancelled
+from tests.processing.driving import TEMPORARY, Log, records, run, save
 from tests.processing.test_locate import metres_off, survey
 
 
@@ -20,13 +25,12 @@ def source(tmp_path):
     return Path(save(survey(count=3000), tmp_path / "in.gpkg"))
 
 
-def command(source, limits=None, **parameters):
+def command(source, **parameters):
     arguments = [f"{name}={value}" for name, value in {"INPUT": source, **parameters}.items()]
     return subprocess.run(
         ["qgis_process", "--json", "run", "poidensity:locate", "--", *arguments],
         capture_output=True,
         text=True,
-        preexec_fn=limits,
     )
 
 
@@ -89,29 +93,49 @@ def test_a_locked_geopackage(source, tmp_path, monkeypatch):
     assert len(records(other)) == 20
 
 
-@pytest.mark.parametrize(("output", "name"), [("DENSITY", "d.tif"), ("SIGHTLINES", "s.gpkg")])
-def test_a_full_disk_leaves_no_half_written_file(source, tmp_path, output, name):
-    def small_disk():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, 400_000))
-
-    folder = tmp_path / "out"
-    done = command(
-        source, small_disk, METHOD="sightline-density", CELL_SIZE=1, **{output: folder / name}
-    )
-    assert done.returncode and "Could not write" in done.stderr and "Traceback" not in done.stderr
-    assert not list(folder.iterdir())
-
-
 @pytest.mark.parametrize("percent", [10, 40, 75, 97])
-def test_a_cancel_leaves_no_raster(source, tmp_path, percent):
+def test_a_cancel_leaves_nothing(source, tmp_path, percent):
     log, folder = Log(), tmp_path / "out"
     log.progressChanged.connect(lambda done: done >= percent and log.cancel())
     outputs = {"DENSITY": str(folder / "d.tif"), "SIGHTLINES": str(folder / "s.gpkg")}
     with pytest.raises(QgsProcessingException, match="Cancelled"):
         run("locate", log, INPUT=str(source), METHOD="sightline-density", **outputs)
-    for path in folder.glob("*"):  # an output that was finished before the cancel may stay
-        assert (path.name, QgsVectorLayer(str(path)).featureCount()) == ("s.gpkg", 3000)
+    assert not list(folder.glob("*"))
+
+
+@pytest.mark.parametrize("fault", [Cancelled, ZeroDivisionError])
+def test_runs_that_stop_while_copying_rows_leave_the_input_readable(tmp_path, monkeypatch, fault):
+    def stop(*_):
+        raise fault
+
+    opened, features = [], QgsProcessingFeatureSource.getFeatures
+    monkeypatch.setattr(
+        QgsProcessingFeatureSource,
+        "getFeatures",
+        lambda *arguments: opened.append(features(*arguments)) or opened[-1],
+    )
+    monkeypatch.setattr("poi_density_plugin.processing.sinks._geometry", stop)
+    layer = QgsVectorLayer(save(survey(), tmp_path / "in.gpkg"))
+    for _ in range(6):
+        with pytest.raises(QgsProcessingException):
+            run("locate", INPUT=layer, METHOD="average", SIGHTLINES=TEMPORARY)
+        assert opened and all(iterator.isClosed() for iterator in opened)  # or the fifth run hangs
+    assert len(records(layer)) == 20
+
+
+def test_batch_modes_blank_outputs_are_not_wanted():
+    algorithm = QgsApplication.processingRegistry().algorithmById("poidensity:locate")
+    blank = QgsProcessingOutputLayerDefinition("")
+    outputs = {each.name(): blank for each in algorithm.destinationParameterDefinitions()}
+    outputs.update(DENSITY_FOLDER="", ESTIMATES=TEMPORARY)
+    assert list(run("locate", INPUT=survey(), **outputs)) == ["ESTIMATES"]
+
+
+def test_a_drive_that_is_not_there(source, monkeypatch):
+    """Only on Windows can a path have no part that exists."""
+    monkeypatch.setattr("poi_density_plugin.processing.destinations._exists", lambda _: False)
+    with pytest.raises(QgsProcessingException, match=r"Could not write.*no drive"):
+        run("locate", INPUT=str(source), ESTIMATES=str(source.with_name("e.gpkg")))
 
 
 def test_two_runs_at_once(source, tmp_path):

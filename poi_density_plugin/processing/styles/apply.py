@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 from typing import Any, Callable
 
@@ -13,9 +14,12 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
+from ...core.errors import OutputError
 from ..call import Call
 from ..compat import set_layer_order, store_style_in_database
-from ..destinations import output_file
+from ..destinations import file_of, output_file
+from ..resources import tr
+from .sidecar import store_style
 
 Style = Callable[[Any], None]
 
@@ -35,6 +39,7 @@ class _Styler(QgsProcessingLayerPostProcessorInterface):
     def postProcessLayer(
         self, layer: Any, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> None:
+        layer.reload()  # the project may hold it from an earlier run
         self._style(layer)
         layer.triggerRepaint()
 
@@ -48,23 +53,31 @@ def style_output(call: Call, name: str, style: Style | None) -> None:
         details = call.context.layerToLoadOnCompletionDetails(destination)
         details.setPostProcessor(_Styler(style))
         set_layer_order(details, (*LAYER_ORDER, name).index(name))
-    place = output_file(call, name)
-    if place is None:
-        return
-    if call.algorithm.parameterDefinition(name).type() == "rasterDestination":
-        store_raster_style(Path(destination), style)
-        return
-    layer = QgsVectorLayer(destination, name, "ogr")
-    if layer.isSpatial():
+    if output_file(call, name):
+        is_raster = call.algorithm.parameterDefinition(name).type() == "rasterDestination"
+        store = store_raster_style if is_raster else _store_vector_style
+        # Last of all, when it is known which files share a name.
+        call.drafts.when_whole(partial(store, call, destination, style))
+
+
+def store_raster_style(call: Call, path: str | Path, style: Style) -> None:
+    layer = QgsRasterLayer(str(path), "", "gdal", QgsRasterLayer.LayerOptions(False))
+    style(layer)
+    _store_beside(call, layer, Path(path))
+
+
+def _store_vector_style(call: Call, source: str, style: Style) -> None:
+    layer = QgsVectorLayer(source, "", "ogr", QgsVectorLayer.LayerOptions(False))
+    if layer.isSpatial() and (place := file_of(layer)):
         style(layer)
         if layer.storageType() == "GPKG":
             store_style_in_database(layer)
         else:
-            layer.saveNamedStyle(str(place[0].with_suffix(".qml")))
+            _store_beside(call, layer, place[0])
 
 
-def store_raster_style(path: Path, style: Style) -> None:
-    """Write the ``.qml`` file that QGIS looks for beside a raster."""
-    layer = QgsRasterLayer(str(path), path.stem, "gdal", QgsRasterLayer.LayerOptions(False))
-    style(layer)
-    layer.saveNamedStyle(str(path.with_suffix(".qml")))
+def _store_beside(call: Call, layer: Any, path: Path) -> None:
+    try:
+        store_style(layer, path)
+    except OutputError as error:
+        call.job.warn(tr("No style is saved for {}. {}").format(path.name, error))
