@@ -90,8 +90,8 @@ def tune(
         searched.append(Contender(method, rankings[-1].best()))
     contenders = [*searched, *map(Contender, methods)]
     tested = compare(test, contenders, design, user_cap=user_cap, job=job.part(0.9, 1))
-    best = [_better(each, tested, job) for each in searched]
-    return Tuning(best, searched, rankings, tested, (len(first), len(second or ()), len(test)))
+    winners = [_better(each, tested, job) for each in searched]
+    return Tuning(winners, searched, rankings, tested, (len(first), len(second or ()), len(test)))
 
 
 def _better(tuned: Contender, tested: Comparison, job: Job) -> Contender:
