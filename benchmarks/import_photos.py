@@ -12,7 +12,7 @@ import numpy as np
 
 from poi_density_plugin.core.reading.table import ReadOptions, Table, read_table
 from scripts.headless import start
-from tests.photo_files import gps, grey_picture, jpeg
+from tests.photo_files import SUNNY, gps, grey_picture, jpeg
 
 from .harness import qgis_process, real_data, scratch, table, timed
 
@@ -35,6 +35,7 @@ def simulated_folder(reference: str) -> Path:
             DateTimeOriginal=f"2024:05:01 10:{number // 60 % 60:02}:{number % 60:02}",
             FocalLengthIn35mmFilm=26,
             GPSHPositioningError=5,
+            **SUNNY,
             **gps(*place, reference),
         )
         (folder / f"{number}.jpg").write_bytes(data)

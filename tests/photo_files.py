@@ -1,11 +1,15 @@
-"""Small JPEG, HEIC and TIFF files with chosen tags, written from the formats' specifications."""
+"""Small photo files with chosen tags, written from the formats' specifications."""
 
 import struct
+import zlib
 
 #: Name: directory, tag number, field type (1 byte, 2 text, 3 short, 4 long, 5 rational).
 TAGS = {
     "ImageWidth": ("image", 0x0100, 4),
     "ImageLength": ("image", 0x0101, 4),
+    "ImageDescription": ("image", 0x010E, 2),
+    "JpgFromRaw": ("image", 0x002E, 7),
+    "SubIFDs": ("image", 0x014A, 4),
     "Make": ("image", 0x010F, 2),
     "Model": ("image", 0x0110, 2),
     "Orientation": ("image", 0x0112, 3),
@@ -14,6 +18,13 @@ TAGS = {
     "XMP": ("image", 0x02BC, 1),
     "XPKeywords": ("image", 0x9C9E, 1),
     "GDALMetadata": ("image", 0xA480, 2),
+    "ExposureTime": ("exif", 0x829A, 5),
+    "FNumber": ("exif", 0x829D, 5),
+    "ISOSpeedRatings": ("exif", 0x8827, 3),
+    "ShutterSpeedValue": ("exif", 0x9201, 5),
+    "ApertureValue": ("exif", 0x9202, 5),
+    "Flash": ("exif", 0x9209, 3),
+    "CameraElevationAngle": ("exif", 0x9405, 5),
     "DateTimeOriginal": ("exif", 0x9003, 2),
     "OffsetTimeOriginal": ("exif", 0x9011, 2),
     "FocalLength": ("exif", 0x920A, 5),
@@ -33,6 +44,8 @@ TAGS = {
     "GPSAltitude": ("gps", 6, 5),
     "GPSTimeStamp": ("gps", 7, 5),
     "GPSStatus": ("gps", 9, 2),
+    "GPSTrack": ("gps", 15, 5),
+    "GPSMapDatum": ("gps", 18, 2),
     "GPSImgDirectionRef": ("gps", 16, 2),
     "GPSImgDirection": ("gps", 17, 5),
     "GPSDateStamp": ("gps", 29, 2),
@@ -40,6 +53,9 @@ TAGS = {
 }
 #: A rational whose numerator and denominator are both 0.
 ZERO_OVER_ZERO = object()
+#: Exposures for 80,000 and 100 lux.
+SUNNY = {"FNumber": 8, "ExposureTime": 0.002, "ISOSpeedRatings": 100}
+DIM = {"FNumber": 2, "ExposureTime": 0.025, "ISOSpeedRatings": 400}
 
 
 def gps(longitude=13.74, latitude=51.05, direction=None, reference="T"):
@@ -61,7 +77,7 @@ def gps(longitude=13.74, latitude=51.05, direction=None, reference="T"):
 
 
 def _encode(value, kind, order):
-    if kind == 2:
+    if isinstance(value, str):
         value = value.encode() + b"\0"
     if isinstance(value, bytes):
         return len(value), value
@@ -72,8 +88,8 @@ def _encode(value, kind, order):
     return len(values), struct.pack(order + {1: "B", 3: "H", 4: "I"}[kind] * len(values), *values)
 
 
-def tiff(order="<", big=False, **tags):
-    """A TIFF header with these tags. It is also the body of an EXIF block."""
+def tiff(order="<", big=False, flat=False, **tags):
+    """A TIFF header with these tags, in one directory if `flat`. It is also an EXIF block."""
     word, count_code = ("Q", "Q") if big else ("I", "H")
     width = struct.calcsize(order + word)
     data = bytearray(2 * width)
@@ -94,7 +110,7 @@ def tiff(order="<", big=False, **tags):
     entries = {"image": [], "exif": [], "gps": []}
     for name, value in tags.items():
         if value is not None:
-            entries[TAGS[name][0]].append((*TAGS[name][1:], value))
+            entries["image" if flat else TAGS[name][0]].append((*TAGS[name][1:], value))
     for name, pointer in (("exif", 0x8769), ("gps", 0x8825)):
         if entries[name]:
             entries["image"].append((pointer, 4, write_directory(entries[name])))
@@ -149,12 +165,12 @@ def jpeg(packet=None, size=(60, 40), extra=b"", picture=None, **tags):
     return b"\xff\xd8" + exif + packet + extra + (picture or grey_picture(*size))
 
 
-def heic(packet=None, size=(60, 40), quarter_turns=0, **tags):
+def box(kind, *parts):
+    return struct.pack(">I4s", 8 + sum(map(len, parts)), kind) + b"".join(parts)
+
+
+def heic(packet=None, size=(60, 40), quarter_turns=0, brand=b"heic", **tags):
     """A HEIF container with these tags. Its picture has properties but no pixels."""
-
-    def box(kind, *parts):
-        return struct.pack(">I4s", 8 + sum(map(len, parts)), kind) + b"".join(parts)
-
     items = [
         (b"hvc1\0", bytes(32)),
         (b"Exif\0", b"\0\0\0\6Exif\0\0" + tiff(**tags) if tags else b""),
@@ -169,7 +185,7 @@ def heic(packet=None, size=(60, 40), quarter_turns=0, **tags):
             places.append(struct.pack(">4H2I", number, 0, 0, 1, offset, len(body)))
             offset += len(body)
         properties = box(b"ispe", struct.pack(">4xII", *size)), box(b"irot", bytes([quarter_turns]))
-        return box(b"ftyp", b"heic\0\0\0\0mif1heic") + box(
+        return box(b"ftyp", brand, bytes(4), b"mif1", brand) + box(
             b"meta",
             bytes(4),
             box(b"hdlr", bytes(8), b"pict", bytes(13)),
@@ -184,3 +200,55 @@ def heic(packet=None, size=(60, 40), quarter_turns=0, **tags):
         )
 
     return head(len(head(0)) + 8) + box(b"mdat", *(body for _, body in items))
+
+
+def png(packet=None, size=(60, 40), as_text=False, **tags):
+    """A PNG with its tags after the picture: EXIF in its own chunk, or as ImageMagick's text."""
+
+    def chunk(kind, body):
+        return (
+            struct.pack(">I4s", len(body), kind) + body + zlib.crc32(kind + body).to_bytes(4, "big")
+        )
+
+    block = b"Exif\0\0" + tiff(**tags)
+    text = zlib.compress(f"\nexif\n{len(block):8}\n{block.hex(chr(10), 36)}\n".encode())
+    chunks = [
+        chunk(b"IHDR", struct.pack(">IIB4x", *size, 8)),
+        chunk(b"IDAT", zlib.compress(bytes((size[0] + 1) * size[1]))),
+        chunk(b"zTXt", b"Raw profile type exif\0\0" + text)
+        if as_text
+        else chunk(b"eXIf", block[6:]),
+        chunk(b"iTXt", b"XML:com.adobe.xmp" + bytes(5) + packet) if packet else b"",
+    ]
+    return b"\x89PNG\r\n\x1a\n" + b"".join(chunks) + chunk(b"IEND", b"")
+
+
+def webp(packet=b"", size=(60, 40), **tags):
+    """A WebP container with these tags, and no pixels."""
+    canvas = bytes(4) + b"".join((side - 1).to_bytes(3, "little") for side in size)
+    chunks = {b"VP8X": canvas, b"VP8 ": bytes(11), b"EXIF": tiff(**tags), b"XMP ": packet}
+    body = b"".join(
+        struct.pack("<4sI", kind, len(data)) + data + bytes(len(data) % 2)
+        for kind, data in chunks.items()
+    )
+    return b"RIFF" + struct.pack("<I", len(body) + 4) + b"WEBP" + body
+
+
+def cr3(packet=b"", **tags):
+    """Canon's raw container, which has a TIFF for each directory."""
+    blocks = [
+        box(kind, tiff(flat=True, **{n: v for n, v in tags.items() if TAGS[n][0] == directory}))
+        for kind, directory in ((b"CMT1", "image"), (b"CMT2", "exif"), (b"CMT4", "gps"))
+    ]
+    return (
+        box(b"ftyp", b"crx \0\0\0\1crx isom")
+        + box(b"moov", box(b"uuid", bytes.fromhex("85c0b687820f11e08111f4ce462b6a48"), *blocks))
+        + box(b"uuid", bytes.fromhex("be7acfcb97a942e89c71999491e3afac"), packet)
+        + box(b"mdat", bytes(32))
+    )
+
+
+def raf(preview):
+    """Fujifilm's raw container round a JPEG."""
+    places = struct.pack(">II", 148, len(preview))
+    return (b"FUJIFILMCCD-RAW ".ljust(84, b"\0") + places).ljust(148, b"\0") + preview + bytes(32)

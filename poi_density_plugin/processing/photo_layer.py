@@ -1,4 +1,4 @@
-"""Photo records as a styled point layer."""
+"""Photo records as a styled point layer, and the little that reading them needs of Qt."""
 
 from __future__ import annotations
 
@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 import shapely
+from qgis.PyQt.QtCore import QBuffer, QByteArray
+from qgis.PyQt.QtGui import QImage, QImageReader
 
 from ..core.job import Job
 from ..core.photos.record import FIELDS, Photo
@@ -34,6 +36,15 @@ def write_photos(
     points = shapely.points(np.nan_to_num(positions))
     points[np.isnan(positions[:, 0])] = None
     write_layer(call, "OUTPUT", columns, points, "Point", wgs84(), style=style, job=job)
+
+
+def decode_jpeg(content: bytes) -> QImage:
+    """The picture at an eighth of its size, which is far quicker to decode than the whole."""
+    buffer = QBuffer()
+    buffer.setData(QByteArray(content))
+    reader = QImageReader(buffer, b"jpeg")
+    reader.setScaledSize(reader.size() / 8)
+    return reader.read()
 
 
 def _column(values: list[Any], kind: type) -> Any:

@@ -11,7 +11,8 @@ from qgis.core import (
     QgsRectangle,
     QgsVectorLayer,
 )
-from qgis.PyQt.QtCore import QUrl
+from qgis.PyQt.QtCore import QBuffer, QUrl
+from qgis.PyQt.QtGui import QImage
 
 from poi_density_plugin.core.geodesy import GEOD
 from poi_density_plugin.core.photos.record import FIELDS
@@ -61,6 +62,18 @@ def test_fields_log_and_rejected_files(tmp_path):
         "no position recorded",
     )
     assert "no position recorded: 1" in log.text and "no direction recorded" in log.text
+
+
+def test_a_jpeg_without_its_end_marker_is_told_from_a_truncated_one(tmp_path):
+    pixels, buffer = np.random.default_rng(0).bytes(3 * 320 * 240), QBuffer()
+    QImage(pixels, 320, 240, QImage.Format.Format_RGB888).save(buffer, "jpeg")
+    whole = jpeg(picture=bytes(buffer.data())[2:], **gps())
+    (tmp_path / "unmarked.jpg").write_bytes(whole[:-2])
+    for share in range(1, 10):
+        (tmp_path / f"cut{share}.jpg").write_bytes(whole[: len(whole) * share // 10])
+    results = run("importphotos", FOLDER=str(tmp_path), OUTPUT=TEMPORARY, REJECTED=TEMPORARY)
+    assert [row["path"] for row in records(results["OUTPUT"])] == [str(tmp_path / "unmarked.jpg")]
+    assert [row["reason"] for row in records(results["REJECTED"])] == ["file is truncated"] * 9
 
 
 def test_a_name_that_is_not_unicode_is_rejected_alone(tmp_path):

@@ -12,6 +12,7 @@ LICENCES = {
     "by-nc-sa": (1, "CC BY-NC-SA 2.0", "https://creativecommons.org/licenses/by-nc-sa/2.0/"),
     "by-nc": (2, "CC BY-NC 2.0", "https://creativecommons.org/licenses/by-nc/2.0/"),
     "by-2": (4, "CC BY 2.0", "https://creativecommons.org/licenses/by/2.0/"),
+    "archive": (7, "No known copyright restrictions", "https://www.flickr.com/commons/usage/"),
     "cc0": (9, "CC0", "https://creativecommons.org/publicdomain/zero/1.0/"),
     "pd": (10, "Public domain", ""),
     "by": (11, "CC BY 4.0", "https://creativecommons.org/licenses/by/4.0/"),

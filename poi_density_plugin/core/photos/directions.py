@@ -13,10 +13,8 @@ from ..reading.dates import unix_seconds
 from ..reading.declination import declination
 from ..reading.placeholders import constant_rows
 from ..reading.rejections import count_of
+from .aim import IDLE_GIMBAL
 from .record import Photo
-
-#: Within this many degrees of straight down or up, the frame holds what lies on every side.
-VERTICAL_MARGIN = 10.0
 
 
 def to_true_north(
@@ -27,15 +25,16 @@ def to_true_north(
     Magnetic directions are corrected by `fixed_declination` (degrees east) or else by IGRF-14.
     """
     magnetic = []
+    _replace_idle_gimbals(photos)
     for photo, placeholder in zip(photos, _placeholders(photos)):
         if photo.azimuth_raw is None:
             photo.add_note("no direction recorded")
+        elif photo.aimless:
+            photo.add_note(photo.aimless)
         elif not -360 <= photo.azimuth_raw <= 720 or (
             photo.azimuth_raw == -1 and photo.azimuth_source == "GPSImgDirection"
         ):
             photo.add_note("direction is a code for unknown")
-        elif photo.pitch is not None and abs(photo.pitch) >= 90 - VERTICAL_MARGIN:
-            photo.add_note(f"camera points straight {'down' if photo.pitch < 0 else 'up'}")
         elif placeholder:
             photo.add_note("direction is a placeholder: this device always writes 0")
         elif photo.north_ref_raw != "M":
@@ -51,6 +50,20 @@ def to_true_north(
     notes = Counter(note for photo in photos if photo.note for note in photo.note.split("; "))
     for note, count in notes.most_common():
         job.warn(f"{count_of(count, 'photo')}: {note}.")
+
+
+def _replace_idle_gimbals(photos: Sequence[Photo]) -> None:
+    """Some drones record their gimbal's pitch, but write 0 for its yaw however they turn."""
+    flights: dict[tuple[str | None, str | None], list[Photo]] = {}
+    for photo in photos:
+        if photo.azimuth_source == "GimbalYawDegree" and photo.flight_yaw is not None:
+            flights.setdefault((photo.user, photo.camera), []).append(photo)
+    for flight in flights.values():
+        turns = len({photo.flight_yaw for photo in flight}) > 1
+        if turns and not any(photo.azimuth_raw for photo in flight):
+            for photo in flight:
+                photo.azimuth_raw, photo.azimuth_source = photo.flight_yaw, "FlightYawDegree"
+                photo.add_note(IDLE_GIMBAL)
 
 
 def _placeholders(photos: Sequence[Photo]) -> list[bool]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,19 +13,20 @@ from ..job import DEFAULT_JOB, Job
 from ..reading.rejections import count_of
 from .describe import describe
 from .directions import to_true_north
-from .headers.formats import EXTENSIONS
-from .headers.source import UnusablePhoto
+from .headers.formats import EXTENSIONS, RAW_EXTENSIONS
+from .headers.jpeg import Decode
+from .headers.source import NotAPicture, UnusablePhoto
+from .listing import NOT_TEXT, is_text, list_files
 from .record import Photo
+from .setting import judge_settings
 
-#: Pictures that we cannot read. They are listed as rejected, whereas other files are passed over.
-OTHER_PICTURES = (".png", ".webp", ".avif", ".dng", ".cr2", ".cr3", ".nef", ".arw", ".orf", ".raf")
 #: Files read between looks at the cancel button: under a second even from a slow share.
 BATCH = 16
 
 
 @dataclass(frozen=True)
 class FolderImport:
-    """The photos that have a position, and the path and reason of each file that has none."""
+    """The photos that have a position, and the path and reason of each other picture."""
 
     photos: list[Photo]
     rejected: list[tuple[str, str]]
@@ -35,81 +37,88 @@ def import_folder(
     recursive: bool = True,
     declination: float | None = None,
     job: Job = DEFAULT_JOB,
+    decode: Decode | None = None,
 ) -> FolderImport:
-    """Read every JPEG, HEIC and TIFF file in `folder`, in the order of their paths.
+    """Read every photo in `folder`, in the order of their paths.
 
-    `declination`, in degrees east, replaces IGRF-14's for magnetic directions.
+    `declination`, in degrees east, replaces IGRF-14's for magnetic directions. It takes `decode`
+    to tell a JPEG that only lacks its end marker from one that is truncated.
     """
     if not str(folder) or not Path(folder).is_dir():
         raise InputError(f'The photo folder "{folder}" does not exist, or is not a folder.')
     root = Path(os.path.abspath(folder))  # noqa: PTH100 (links stay as the user named them)
-    paths, rejected = _find_photos(str(root), recursive, job)
-    if not paths:
-        where = "or its subfolders" if recursive else "(subfolders were not searched)"
-        others = f" Left out: {_summary(rejected)}." if rejected else ""
-        raise InputError(f'There are no JPEG, HEIC or TIFF files in "{folder}" {where}.{others}')
-    photos = []
-    for first in job.part(0, 0.9).steps(range(0, len(paths), BATCH)):
-        for path in paths[first : first + BATCH]:
+    listing = list_files(str(root), recursive, job)
+    photos, rejected, skip = [], listing.rejected, len(str(root))
+    for first in job.part(0, 0.9).steps(range(0, len(listing.paths), BATCH)):
+        for path in listing.paths[first : first + BATCH]:
+            subfolder, _, name = path[skip:].rpartition(os.sep)
             try:
-                with open(path, "rb", buffering=0) as file:  # noqa: PTH123 (a Path costs 5%)
-                    photos.append(describe(file, path))
-                subfolder = path[len(str(root)) :].rpartition(os.sep)[0].strip(os.sep)
-                photos[-1].folder = subfolder.replace(os.sep, "/") or root.name
+                photos.append(_read_photo(path, name, listing.sidecars.get(path, ()), decode))
+                photos[-1].folder = subfolder.strip(os.sep).replace(os.sep, "/") or root.name
+            except NotAPicture as fault:
+                if name.lower().endswith(EXTENSIONS) and not name.startswith("."):
+                    rejected.append((path, str(fault)))
             except UnusablePhoto as fault:
                 rejected.append((path, str(fault)))
             except OSError as error:
                 rejected.append((path, f"cannot be read: {error.strerror}"))
+    photos = _without_raw_twins(photos, rejected)
+    if listing.passed_over:
+        count = count_of(len(listing.passed_over), "folder")
+        example = _shown(min(listing.passed_over))
+        job.log(f"Passed over {count} of thumbnails or deleted files, such as {example}.")
+    if not photos and not rejected:
+        where = "or its subfolders" if recursive else "(subfolders were not searched)"
+        raise InputError(f'There are no photos in "{folder}" {where}.')
     if not photos:
         raise InputError(f'No photo in "{folder}" has a usable position ({_summary(rejected)}).')
     to_true_north(photos, declination, job.part(0.9, 1))
     if rejected:
         job.warn(f"Rejected {count_of(len(rejected), 'file')} ({_summary(rejected)}).")
+    if accompanied := sum(bool(listing.sidecars.get(photo.path or "")) for photo in photos):
+        job.log(f"Read the sidecar files of {count_of(accompanied, 'photo')}.")
     directed = sum(photo.azimuth is not None for photo in photos)
     job.log(f"Imported {count_of(len(photos), 'photo')}, {directed:,} with an azimuth.")
-    return FolderImport(photos, sorted(rejected))
+    judge_settings(photos, job)
+    return FolderImport(photos, sorted((_shown(path), reason) for path, reason in rejected))
 
 
-def _find_photos(folder: str, recursive: bool, job: Job) -> tuple[list[str], list[tuple[str, str]]]:
-    """The files to read, and what is rejected unread. Hidden files and folders are passed over."""
-    paths, rejected, pending, seen = [], [], [folder], set()
-    while pending:
-        job.check()
-        current = pending.pop()
-        if (real := os.path.realpath(current)) in seen:  # links may lead round in a circle
-            continue
-        seen.add(real)
-        try:
-            with os.scandir(current) as listing:
-                entries = sorted(listing, key=lambda entry: entry.name, reverse=True)
-        except OSError as error:
-            rejected.append((current, f"folder cannot be read: {error.strerror}"))
-            continue
-        for entry in entries:
-            name = entry.name.lower()
-            if name.startswith("."):
-                continue
-            if not _is_text(name) and (_is_folder(entry) or name.endswith(EXTENSIONS)):
-                shown = os.fsencode(entry.path).decode(errors="replace")
-                rejected.append((shown, "name is not valid Unicode: rename it"))
-            elif _is_folder(entry):
-                pending += [entry.path] if recursive else []
-            elif name.endswith(EXTENSIONS):
-                paths.append(entry.path)
-            elif name.endswith(OTHER_PICTURES):
-                rejected.append((entry.path, "not a JPEG, HEIC or TIFF file"))
-    return sorted(paths), rejected
+def _read_photo(path: str, name: str, sidecars: Sequence[str], decode: Decode | None) -> Photo:
+    with open(path, "rb", buffering=0) as file:  # noqa: PTH123 (a Path costs 5%)
+        photo = describe(file, path, sidecars, decode)
+    if not is_text(name):
+        raise UnusablePhoto(NOT_TEXT)
+    if name.startswith("."):
+        raise UnusablePhoto("hidden file")
+    if name.lower().endswith(".thm"):
+        raise UnusablePhoto("thumbnail of a video or a raw file")
+    return photo
 
 
-def _is_text(name: str) -> bool:
-    """Python stands surrogates in for bytes that it cannot decode, and no layer can hold them."""
-    return name.isascii() or not any("\ud800" <= char <= "\udfff" for char in name)
+def _without_raw_twins(photos: list[Photo], rejected: list[tuple[str, str]]) -> list[Photo]:
+    """A camera that saves each shot as a raw file and as a JPEG took one bearing, not two."""
 
+    def shot(photo: Photo) -> tuple[object, ...]:
+        clock = photo.taken and photo.taken.replace(tzinfo=None, microsecond=0)
+        return (photo.path or "").rpartition(".")[0], clock, photo.camera
 
-def _is_folder(entry: os.DirEntry[str]) -> bool:
-    return Path(entry).is_dir() if entry.is_symlink() else entry.is_dir()
+    is_raw = [(photo.path or "").lower().endswith(RAW_EXTENSIONS) for photo in photos]
+    if not any(is_raw):
+        return photos
+    developed = {shot(photo) for photo, raw in zip(photos, is_raw) if photo.taken and not raw}
+    kept = []
+    for photo, raw in zip(photos, is_raw):
+        if raw and shot(photo) in developed:
+            rejected.append((photo.path or "", "raw copy of a photo that was imported"))
+        else:
+            kept.append(photo)
+    return kept
 
 
 def _summary(rejected: list[tuple[str, str]]) -> str:
     counts = Counter(reason for _, reason in rejected).most_common()
     return "; ".join(f"{reason}: {count:,}" for reason, count in counts)
+
+
+def _shown(path: str) -> str:
+    return path if is_text(path) else os.fsencode(path).decode(errors="replace")

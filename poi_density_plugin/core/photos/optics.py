@@ -20,10 +20,10 @@ _SIDEWAYS = (5, 6, 7, 8)
 
 def field_of_view(header: Header, tags: TagValues) -> tuple[float, str]:
     """Degrees across the upright picture, 2 atan(d / 2f), and what gave the width d."""
-    if tags.merged.get("ProjectionType") == "equirectangular":
-        shown = tags.positive("CroppedAreaImageWidthPixels")
-        full = tags.positive("FullPanoWidthPixels")
-        return 360 * min(shown / full, 1.0) if shown and full else 360.0, "panorama"
+    if (sweep := panorama_sweep(tags)) is not None:
+        return sweep, "panorama"
+    if (stated := tags.positive("CameraHorizontalFOV")) and stated < 180:
+        return stated, "recorded"
     width, height = tags.positive("PixelXDimension"), tags.positive("PixelYDimension")
     stored = header.size if header.size and min(header.size) > 0 else None
     # The camera's own dimensions give the frame's shape. Editors that turn the pixels may leave
@@ -46,6 +46,14 @@ def field_of_view(header: Header, tags: TagValues) -> tuple[float, str]:
         if SENSOR_RANGE[0] <= side <= SENSOR_RANGE[1]:
             return _angle(side * share, focal), "sensor size"
     return DEFAULT_FOV, "default"
+
+
+def panorama_sweep(tags: TagValues) -> float | None:
+    """The degrees that a panorama spans, by Google's Photo Sphere tags. None for other photos."""
+    if tags.merged.get("ProjectionType") not in ("equirectangular", "cylindrical"):
+        return None
+    shown, full = tags.positive("CroppedAreaImageWidthPixels"), tags.positive("FullPanoWidthPixels")
+    return 360 * min(shown / full, 1.0) if shown and full else 360.0
 
 
 def _angle(width: float, focal_length: float) -> float:

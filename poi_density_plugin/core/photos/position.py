@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import math
 import re
+from operator import truediv
 from typing import Any
 
+from .datums import to_wgs84
 from .headers.source import UnusablePhoto
 from .values import TagValues, to_number
 
@@ -21,25 +23,37 @@ _XMP_COORDINATE = re.compile(r"([-+\d./]+(?:, ?[\d./]+){0,2}) ?([NSEW]?)")
 
 
 def read_position(tags: TagValues) -> tuple[float, float]:
-    """Longitude and latitude from the first block that has usable ones, else `UnusablePhoto`."""
+    """Degrees on WGS 84 from the first block that has usable ones, else `UnusablePhoto`."""
     faults = []
     for block in tags.blocks:
         for north, east in _NAMES:
             if north in block and east in block:
                 try:
-                    return _checked(
+                    place = _checked(
                         _coordinate(block[east], block.get(east + "Ref"), "EW"),
                         _coordinate(block[north], block.get(north + "Ref"), "NS"),
                     )
                 except UnusablePhoto as fault:
                     faults.append(str(fault))
+                else:
+                    datum = block.get("GPSMapDatum")
+                    return to_wgs84(*place, datum) if isinstance(datum, str) else place
     raise UnusablePhoto(faults[0] if faults else "no position recorded")
+
+
+def read_altitude(tags: TagValues) -> float | None:
+    """Metres. References 1 and 3 mean below the ellipsoid and below the sea (EXIF 3.0)."""
+    altitude, block = tags.located("GPSAltitude", "AbsoluteAltitude")
+    is_below = to_number(block.get("GPSAltitudeRef", 0)) in (1, 3)
+    return -abs(altitude) if altitude and is_below else altitude
 
 
 def _coordinate(value: Any, reference: Any, hemispheres: str) -> float:
     """Signed degrees, or NaN."""
     letter = reference[:1].upper() if isinstance(reference, str) else ""
-    if isinstance(value, str):
+    if isinstance(value, tuple) and isinstance(value[0], float):
+        parts = list(value)
+    elif isinstance(value, str):
         match = _XMP_COORDINATE.fullmatch(value.upper())
         if match is None:
             return math.nan
@@ -48,7 +62,7 @@ def _coordinate(value: Any, reference: Any, hemispheres: str) -> float:
         parts = list(map(to_number, value if isinstance(value, tuple) else (value,)))
     if len(parts) == 3 and math.isnan(parts[2]) and parts[1] % 1:
         del parts[2]  # decimal minutes, and 0/0 for the seconds
-    degrees = sum([abs(part) / 60**place for place, part in enumerate(parts)])
+    degrees = sum(map(truediv, map(abs, parts), (1, 60, 3600)))
     if parts[0] < 0 or letter == hemispheres[1]:
         return -degrees
     if letter != hemispheres[0] and isinstance(value, tuple) and degrees > 0:

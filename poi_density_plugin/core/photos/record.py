@@ -46,6 +46,19 @@ class Photo:
     camera: str | None = None
     #: Why `azimuth` is NULL, or what was assumed; several are joined by semicolons.
     note: str | None = None
+    #: outdoor or indoor. `setting.judge_settings` fills it in.
+    setting: str | None = None
+
+    # The rest is evidence for `azimuth` and `setting`, and is not in the layer.
+    #: Why `azimuth_raw` is not what the camera was aimed at, if the tags show that.
+    aimless: str | None = None
+    #: A drone's own heading in degrees.
+    flight_yaw: float | None = None
+    #: The lux that the exposure was set for, and whether a flash gave some of them.
+    light: float | None = None
+    flash: bool = False
+    #: Whether `taken` is only when the file was last saved.
+    taken_is_edit: bool = False
 
     def add_note(self, note: str) -> None:
         self.note = f"{self.note}; {note}" if self.note else note
@@ -72,4 +85,5 @@ FIELDS: dict[str, type] = {
     "folder": str,
     "camera": str,
     "note": str,
+    "setting": str,
 }

@@ -61,7 +61,10 @@ class DownloadPhotos(Algorithm):
             p.choice(
                 "SOURCE",
                 tr("Source"),
-                tr("commons is Wikimedia Commons, which needs no key. flickr needs an API key."),
+                tr(
+                    "commons is Wikimedia Commons, which needs no key. flickr needs an API key, "
+                    "and only paid accounts can get a new one."
+                ),
                 SOURCES,
                 SOURCES[0],
             ),

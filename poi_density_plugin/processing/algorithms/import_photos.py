@@ -12,16 +12,17 @@ from ..resources import tr
 class ImportPhotos(Algorithm):
     NAME = "importphotos"
     GROUP = "photos"
-    TAGS = "exif,xmp,geotagged,jpeg,heic,tiff,drone,direction,compass,folder"
+    TAGS = "exif,xmp,geotagged,jpeg,heic,tiff,raw,takeout,indoor,drone,direction,compass,folder"
 
     def displayName(self) -> str:
         return tr("Import photos")
 
     def shortHelpString(self) -> str:
         return tr(
-            "Turns a folder of JPEG, HEIC and TIFF photos into points, with the direction of "
-            "each from true north, its time, photographer, keywords, field of view and GPS "
-            "accuracy. It reads EXIF and XMP, including a drone's gimbal yaw.\n"
+            "Turns a folder of photos into points, with the direction of each from true north, "
+            "its time, photographer, keywords, field of view and GPS accuracy, and whether it was "
+            "taken indoors. It reads JPEG, HEIC, AVIF, WebP, PNG, TIFF and raw files, drones' "
+            "gimbal angles, and XMP and Google Takeout sidecars.\n"
             "A photo without a usable direction gets an empty azimuth and a note that says why. "
             "Turn on View > Show Map Tips to see each photo under the pointer."
         )
@@ -43,7 +44,7 @@ class ImportPhotos(Algorithm):
             p.sink(
                 "REJECTED",
                 tr("Rejected files"),
-                tr("Every picture that has no usable position, with the reason."),
+                tr("Every picture that was not imported, with the reason."),
                 p.TABLE,
                 usual=False,
             ),
@@ -51,7 +52,7 @@ class ImportPhotos(Algorithm):
 
     def execute(self, call: Call) -> None:
         from ...core.photos.folder import import_folder
-        from ..photo_layer import write_photos
+        from ..photo_layer import decode_jpeg, write_photos
         from ..sinks import texts, write_layer
 
         found = import_folder(
@@ -59,6 +60,7 @@ class ImportPhotos(Algorithm):
             call.flag("RECURSIVE"),
             call.number("DECLINATION"),
             call.job.part(0, 0.8),
+            decode_jpeg,
         )
         write_photos(call, found.photos, call.job.part(0.8, 0.98))
         rejected = {

@@ -23,7 +23,7 @@ _ADDRESS = (
 )
 _CAPTION = (
     'replace(array_to_string(array_filter(array(file_name("path"), '
-    'round("azimuth") || \'°\', format_date("taken", \'yyyy-MM-dd hh:mm\'), "note"), '
+    'round("azimuth") || \'°\', format_date("taken", \'yyyy-MM-dd hh:mm\'), "setting", "note"), '
     "length(@element) > 0), ' · '), array('&', '<'), array('&amp;', '&lt;'))"
 )
 #: The tip's browser ignores EXIF's orientation, so each code gets its transform here.
@@ -32,8 +32,8 @@ _UPRIGHT = (
     "'rotate(90deg)', 'scaleY(-1) rotate(90deg)', 'rotate(270deg)')"
     '[coalesce("{orientation}", 1) - 1]'
 )
-#: It cannot decode HEIC either, so those photos get the caption alone.
-_DISPLAY = r"""if(lower("path") ~ '\\.(jpe?g|jpe|png|tiff?)$', 'table-row', 'none')"""
+#: It cannot decode HEIC or raw files either, so those photos get the caption alone.
+_DISPLAY = r"""if(lower("path") ~ '\\.(jpe?g|jpe|jfif|mpo|png|tiff?)$', 'table-row', 'none')"""
 _TIP = (
     f'<table width="{TIP_SIZE}"><tr style="display: [% {_DISPLAY} %]">'
     f"""<td align="center" height="[% if("{{orientation}}" > 4, {TIP_SIZE}, 0) %]">"""

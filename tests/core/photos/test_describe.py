@@ -7,7 +7,20 @@ import pytest
 
 from poi_density_plugin.core.photos.describe import describe
 from poi_density_plugin.core.photos.headers.source import UnusablePhoto
-from tests.photo_files import ZERO_OVER_ZERO, gps, grey_picture, heic, jpeg, segment, tiff, xmp
+from tests.photo_files import (
+    ZERO_OVER_ZERO,
+    cr3,
+    gps,
+    grey_picture,
+    heic,
+    jpeg,
+    png,
+    raf,
+    segment,
+    tiff,
+    webp,
+    xmp,
+)
 
 FULL = {
     **gps(-70.65, -33.44, 123.5, "M"),
@@ -32,6 +45,14 @@ FILES = {
     "heic": heic(KEYWORDS, **FULL),
     "tiff": tiff(XMP=KEYWORDS, **SIZE, **FULL),
     "bigtiff": tiff(big=True, XMP=KEYWORDS, **SIZE, **FULL),
+    "avif": heic(KEYWORDS, brand=b"avif", **FULL),
+    "png": png(KEYWORDS, **FULL),
+    "imagemagick's png": png(KEYWORDS, as_text=True, **FULL),
+    "webp": webp(KEYWORDS, **FULL),
+    "orf": b"IIRO" + tiff(XMP=KEYWORDS, **SIZE, **FULL)[4:],
+    "rw2": b"IIU\0" + tiff(JpgFromRaw=jpeg(KEYWORDS, **FULL))[4:],
+    "cr3": cr3(KEYWORDS, **FULL),
+    "raf": raf(jpeg(KEYWORDS, **FULL)),
 }
 #: A header and a scan of noise in which, as in real pictures, each FF is followed by 00.
 NOISY = jpeg(**gps())[:-2] + np.random.default_rng(0).bytes(20_000).replace(b"\xff", b"\xff\0")
@@ -173,8 +194,9 @@ SENSOR = {**gps(), "FocalLength": 18, "PixelXDimension": 6000, "PixelYDimension"
         (jpeg(FocalPlaneXResolution=72, **SENSOR), 58.72),
         (jpeg(FocalLengthIn35mmFilm=0, **gps()), 58.72),
         (jpeg(xmp(GPano__ProjectionType="equirectangular"), **FILM), 360),
+        (jpeg(xmp(exif__CameraHorizontalFOV="6800/100"), **gps()), 68),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_field_of_view(data, fov):
     assert read(data).fov == pytest.approx(fov, abs=0.01)
@@ -184,7 +206,12 @@ def test_field_of_view(data, fov):
     ("data", "reason"),
     [
         (b"", "empty"),
-        (b"<html>", "not a JPEG"),
+        (b"<html>", "not a picture"),
+        (b"GIF89a" + bytes(20), "GIF files are not read"),
+        (jpeg(GPSMapDatum="ED50", **gps()), "datum ED50"),
+        (FILES["png"][:60], "truncated"),
+        (FILES["webp"][:-9], "truncated"),
+        (FILES["cr3"][:-9], "truncated"),
         (jpeg(), "no position"),
         (jpeg(GPSVersionID=(2, 3, 0, 0)), "no position"),
         (jpeg(**gps(0, 0)), "exactly 0, 0"),
@@ -196,7 +223,7 @@ def test_field_of_view(data, fov):
         (FILES["tiff"][:-40], "truncated"),
         (NOISY[:-999], "truncated"),
     ],
-    ids=range(12),
+    ids=range(17),
 )
 def test_unusable_files_name_their_reason(data, reason):
     with pytest.raises(UnusablePhoto, match=reason):
@@ -249,6 +276,7 @@ def test_damaged_files_are_read_or_refused_but_never_crash(kind):
 def test_any_text_in_any_xmp_property_is_safe():
     random = np.random.default_rng(4)
     names = "GPSLatitude GPSImgDirection GPSTimeStamp GPSDateStamp DateTimeOriginal Orientation"
+    names += " FNumber ExposureTime ISOSpeedRatings ApertureValue Flash GPSTrack"
     names += " FocalLengthIn35mmFilm PixelXDimension PixelYDimension GPSAltitude subject Make"
     pieces = [
         *"0159,./-+: NSWe",
@@ -271,3 +299,68 @@ def test_the_artist_is_credited_but_never_a_serial_number():
     assert read(jpeg(Artist="Zoë", BodySerialNumber="77", **gps())).author == "Zoë"
     unsigned = read(jpeg(BodySerialNumber="77", **gps()))
     assert (unsigned.author, unsigned.user) == (None, "77")
+
+
+def test_samsungs_trailer_stands_in_for_the_end_marker():
+    data = NOISY + b"Image_UTC_Data1600000000000SEFH" + bytes(20) + b"SEFT"
+    assert read(data).latitude == pytest.approx(51.05)
+
+
+def test_a_raw_files_shape_is_its_sensors_and_not_its_thumbnails():
+    tags = {"ImageWidth": 160, "ImageLength": 120, **FILM}
+    start = len(tiff(SubIFDs=0, **tags))
+    sensor = tiff(ImageWidth=6000, ImageLength=4000)[8:]
+    assert read(tiff(SubIFDs=start, **tags) + sensor).fov == pytest.approx(73.74, abs=0.01)
+
+
+@pytest.mark.parametrize(("reference", "altitude"), [(0, 12), (1, -12), (2, 12), (3, -12)])
+def test_altitude_references(reference, altitude):
+    assert read(jpeg(GPSAltitude=12, GPSAltitudeRef=reference, **gps())).altitude == altitude
+
+
+@pytest.mark.parametrize(
+    "datum", ["WGS-84", "WGS 1984", "ETRS89", "NAD83", "JGD2011", "", "unknown"]
+)
+def test_datums_as_good_as_wgs84_are_left_alone(datum):
+    assert read(jpeg(GPSMapDatum=datum, **gps())).latitude == pytest.approx(51.05, abs=1e-8)
+
+
+def test_the_tokyo_datum_is_converted():
+    photo = read(jpeg(GPSMapDatum="TOKYO", **gps(139.75, 35.68)))
+    assert (photo.longitude, photo.latitude) == pytest.approx((139.746768, 35.683239), abs=2e-6)
+
+
+def test_xmp_text_is_preferred_to_text_in_an_undeclared_encoding():
+    words = ("Mühle".encode(), b"mill")
+    iptc = b"".join(struct.pack(">3sH", b"\x1c\2\x19", len(word)) + word for word in words)
+    block = b"Photoshop 3.0\x008BIM\4\4\0\0" + struct.pack(">I", len(iptc)) + iptc
+    packet = xmp(
+        "<dc:subject><rdf:Bag><rdf:li>Mühle</rdf:li></rdf:Bag></dc:subject>"
+        "<dc:creator><rdf:Seq><rdf:li>Jörg</rdf:li></rdf:Seq></dc:creator>"
+    )
+    photo = read(jpeg(packet, extra=segment(0xED, block), Artist=b"J\xf6rg\0", **gps()))
+    assert (photo.tags, photo.author) == ("Mühle;mill", "Jörg")
+
+
+@pytest.mark.parametrize(
+    ("longitude", "clock", "day", "utc", "taken"),
+    [
+        (139.7, "20:00:00", "2024:06:01", (11, 0, 0), "20:00:00+09:00"),
+        (139.7, "20:00:00", "2024:06:01", (10, 58, 30), "20:00:00+09:00"),
+        (139.7, "02:00:00", "2024:05:31", (17, 0, 0), "02:00:00+09:00"),
+        (139.7, "02:00:00", "2024:06:01", (17, 0, 0), "02:00:00+09:00"),  # the local day
+        (139.7, "13:00:00", "2024:06:01", (11, 0, 0), "13:00:00+02:00"),  # a traveller's clock
+        (-157.8, "20:00:00", None, (6, 0, 0), "20:00:00-10:00"),
+        (85.3, "16:45:00", "2024:06:01", (11, 0, 0), "16:45:00+05:45"),
+        (-0.1, "11:00:00", "2024:06:01", (11, 0, 0), "11:00:00+00:00"),
+        (12.5, "20:00:00", "2024:06:01", (20, 0, 0), "20:00:00"),  # a copy of the clock
+        (139.7, "20:00:00", "2024:06:01", (10, 45, 0), "20:00:00"),  # an old fix
+        (139.7, "20:00:00", "2024:03:01", (11, 0, 0), "20:00:00"),
+        (139.7, "09:00:00", "2024:06:01", (0, 0, 0), "09:00:00+09:00"),
+        (139.7, "13:00:00", "2024:06:01", (0, 0, 0), "13:00:00"),  # a blank
+        (10, "24:10:30", None, None, "00:10:30"),
+    ],
+)
+def test_the_gps_clock_gives_a_missing_zone(longitude, clock, day, utc, taken):
+    times = {"DateTimeOriginal": f"2024:06:01 {clock}", "GPSDateStamp": day, "GPSTimeStamp": utc}
+    assert read(jpeg(**gps(longitude, 30), **times)).taken.isoformat() == f"2024-06-01T{taken}"

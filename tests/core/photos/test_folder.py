@@ -1,18 +1,20 @@
 import csv
+import json
+import os
 from pathlib import Path
 
 import pytest
 
 from poi_density_plugin.core.errors import InputError
 from poi_density_plugin.core.photos.folder import import_folder
-from tests.photo_files import ZERO_OVER_ZERO, gps, heic, jpeg, xmp
+from tests.photo_files import ZERO_OVER_ZERO, box, gps, heic, jpeg, tiff, xmp
 
 DATED = {"DateTimeOriginal": "2020:01:01 00:00:00"}
 
 
 def imported(folder, files, **options):
     for name, data in files.items():
-        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(data)
     return import_folder(folder, **options)
 
@@ -36,7 +38,7 @@ def test_bad_files_are_listed_and_the_rest_import(tmp_path):
     ]
     assert [(Path(path).name, reason) for path, reason in result.rejected] == [
         ("c.jpg", "file is truncated"),
-        ("d.png", "not a JPEG, HEIC or TIFF file"),
+        ("d.png", "file is empty"),
         ("gone.jpg", "cannot be read: No such file or directory"),
     ]
     assert len(import_folder(tmp_path, recursive=False).photos) == 2
@@ -45,7 +47,7 @@ def test_bad_files_are_listed_and_the_rest_import(tmp_path):
 def test_folders_without_a_usable_photo(tmp_path):
     with pytest.raises(InputError, match="does not exist"):
         import_folder(tmp_path / "missing")
-    with pytest.raises(InputError, match="no JPEG, HEIC or TIFF files"):
+    with pytest.raises(InputError, match="no photos"):
         import_folder(tmp_path)
     with pytest.raises(InputError, match="no position recorded: 2"):
         imported(tmp_path, {"a.jpg": jpeg(), "b.jpg": jpeg()})
@@ -91,6 +93,84 @@ def test_placeholders_are_found_before_the_declination_disguises_them(tmp_path):
     }
     photos = imported(tmp_path, files).photos
     assert [photo.camera for photo in photos if photo.azimuth is None] == ["blind"] * 8
+
+
+def test_files_are_taken_by_their_content_and_no_picture_vanishes(tmp_path):
+    good = jpeg(**gps())
+    files = dict.fromkeys(["a.36P", "a.insp", "a.png", "bare", ".trashed.jpg", "clip.THM"], good)
+    files.update({"b.dat": b"GIF89a", "BMW.txt": b"BMW" * 20, "c.3gp": box(b"ftyp", b"3gp4")})
+    os.mkfifo(tmp_path / "pipe")
+    result = imported(tmp_path, files)
+    assert [Path(photo.path).name for photo in result.photos] == [
+        "a.36P",
+        "a.insp",
+        "a.png",
+        "bare",
+    ]
+    assert [Path(path).name for path, _ in result.rejected] == [".trashed.jpg", "b.dat", "clip.THM"]
+
+
+def test_thumbnail_folders_are_passed_over_unless_asked_for(tmp_path):
+    folders = ["tower", "@eaDir/a.jpg", "tower/Thumbs", "My Previews.lrdata/0", "#recycle"]
+    result = imported(tmp_path, {f"{folder}/a.jpg": jpeg(**gps()) for folder in folders})
+    assert ([photo.folder for photo in result.photos], result.rejected) == (["tower"], [])
+    assert len(import_folder(tmp_path / "tower/Thumbs").photos) == 1
+
+
+def test_a_shot_saved_as_raw_and_as_jpeg_counts_once(tmp_path):
+    raw, later = tiff(**gps(), **DATED), tiff(**gps(), DateTimeOriginal="2021:01:01 00:00:00")
+    files = {"a.JPG": jpeg(**gps(), **DATED), "a.DNG": raw, "a.NEF": later, "b.DNG": raw}
+    result = imported(tmp_path, files)
+    assert [Path(photo.path).name for photo in result.photos] == ["a.JPG", "a.NEF", "b.DNG"]
+    assert result.rejected == [(str(tmp_path / "a.DNG"), "raw copy of a photo that was imported")]
+
+
+@pytest.mark.parametrize("name", ["a.xmp", "a.jpg.xmp", "A.XMP"])
+@pytest.mark.parametrize("own", [{}, {"GPSMapDatum": "TOKYO", **gps(direction=5, reference="M")}])
+def test_an_xmp_sidecar_overrules_the_file(tmp_path, name, own):
+    sidecar = xmp(exif__GPSLatitude="50,0N", exif__GPSLongitude="10,0E", exif__GPSImgDirection="70")
+    (photo,) = imported(tmp_path, {"a.jpg": jpeg(Model="X", **own), name: sidecar}).photos
+    assert (photo.longitude, photo.latitude, photo.azimuth, photo.camera) == (10, 50, 70, "X")
+
+
+@pytest.mark.parametrize("name", ["a.xmp", "a.jpg.json"])
+def test_a_damaged_sidecar_is_mentioned(tmp_path, name):
+    (photo,) = imported(tmp_path, {"a.jpg": jpeg(**gps()), name: b"<{"}).photos
+    assert "sidecar file cannot be read" in photo.note
+
+
+def takeout(longitude, latitude, **more):
+    place = {"latitude": latitude, "longitude": longitude, "altitude": 0.0}
+    return json.dumps({"geoData": place, "photoTakenTime": {"timestamp": "1600000000"}, **more})
+
+
+@pytest.mark.parametrize(
+    ("name", "record"),
+    [
+        ("a.jpg", "a.jpg.json"),
+        ("a.jpg", "a.jpg.supplemental-metadata.json"),
+        ("a(2).jpg", "a.jpg.supplemental-metadata(2).json"),
+        ("a-edited.jpg", "a.jpg.supplemental-metadata.json"),
+        (
+            "PXL_20230815_123456789.PORTRAIT.jpg",
+            "PXL_20230815_123456789.PORTRAIT.jpg.supplement.json",
+        ),
+        ("x" * 47 + ".jpg", "x" * 46 + ".json"),
+    ],
+)
+def test_takeouts_records_are_found_by_their_clipped_names(tmp_path, name, record):
+    (photo,) = imported(tmp_path, {name: jpeg(), record: takeout(10, 50).encode()}).photos
+    assert (photo.longitude, photo.latitude, photo.altitude) == (10, 50, None)
+    assert photo.taken.isoformat() == "2020-09-13T12:26:40+00:00"
+
+
+@pytest.mark.parametrize(
+    ("shown", "longitude"), [((0, 0), 13.74), ((13.74003, 51.05), 13.74), ((10, 50), 10)]
+)
+def test_takeout_overrules_the_camera_only_where_the_photo_was_moved(tmp_path, shown, longitude):
+    record = takeout(*shown, geoDataExif={"longitude": 13.74, "latitude": 51.05}).encode()
+    (photo,) = imported(tmp_path, {"a.jpg": jpeg(**gps(), **DATED), "a.jpg.json": record}).photos
+    assert (photo.longitude, photo.taken.year) == (pytest.approx(longitude, abs=1e-7), 2020)
 
 
 def test_real_photos_agree_with_exiftool(real_data):

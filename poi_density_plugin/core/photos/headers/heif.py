@@ -1,21 +1,22 @@
-"""The metadata items of a HEIC or HEIF file (ISO/IEC 14496-12 and 23008-12)."""
+"""The metadata items of a HEIC, HEIF or AVIF file (ISO/IEC 14496-12 and 23008-12)."""
 
 from __future__ import annotations
 
 import struct
 from collections.abc import Iterator
 
-from .source import LARGEST_BLOCK, Damaged, Header, Source, Truncated
+from .boxes import boxes_in, top_boxes
+from .source import LARGEST_BLOCK, Damaged, Header, Source
 from .tiff import read_exif
 from .xmp import read_xmp
 
-#: The `meta` box comes among the first few, and the picture data next to it.
-MOST_TOP_BOXES = 64
+#: The brands that mark still pictures. Videos have the same boxes.
+BRANDS = (b"mif1", b"mif2", b"msf1", b"heic", b"heix", b"heim", b"heis", b"avif", b"avis")
 
 
 def read_heif(source: Source) -> Header:
     """The header of a HEIF file."""
-    boxes = dict(_boxes(_meta(source), 4))
+    boxes = dict(boxes_in(_meta(source), 4))
     header = Header()
     kinds = _metadata_items(boxes[b"iinf"])
     for item, in_meta, extents in _locations(boxes[b"iloc"], kinds):
@@ -26,7 +27,7 @@ def read_heif(source: Source) -> Header:
             for start, length in extents
         )
         if kinds[item] != b"Exif":
-            read_xmp(data, header)
+            read_xmp(data, header.xmp)
         elif block := data[4 + int.from_bytes(data[:4], "big") :]:  # editors leave it empty
             read_exif(block, header)
     if b"iprp" in boxes and b"pitm" in boxes:
@@ -40,39 +41,16 @@ def read_heif(source: Source) -> Header:
 
 
 def _meta(source: Source) -> bytes:
-    meta, at = None, 0
-    for _ in range(MOST_TOP_BOXES):
-        if at + 8 > source.size:
-            break
-        size, kind = struct.unpack(">I4s", source.read(at, 8))
-        body = at + (16 if size == 1 else 8)
-        if size == 1:
-            (size,) = struct.unpack(">Q", source.read(at + 8, 8))
-        end = at + size if size else source.size
-        if kind == b"mdat" and end > source.size:
-            raise Truncated
-        if kind == b"meta" and meta is None:
-            meta = source.read(body, end - body)
-        at = end
-    if meta is None:
-        raise Truncated if at > source.size else Damaged
-    return meta
-
-
-def _boxes(data: bytes, at: int = 0) -> Iterator[tuple[bytes, bytes]]:
-    """The type and body of each box in `data`."""
-    while at + 8 <= len(data):
-        size, kind = struct.unpack_from(">I4s", data, at)
-        if size < 8:
-            return
-        yield kind, data[at + 8 : at + size]
-        at += size
+    found = [(start, end) for kind, start, end in top_boxes(source) if kind == b"meta"]
+    if not found:
+        raise Damaged
+    return source.read(found[0][0], found[0][1] - found[0][0])
 
 
 def _metadata_items(iinf: bytes) -> dict[int, bytes]:
     """The type of each EXIF or XMP item, by its number."""
     items = {}
-    for _, entry in _boxes(iinf, 8 if iinf[0] else 6):
+    for _, entry in boxes_in(iinf, 8 if iinf[0] else 6):
         if b"Exif" in entry or b"application/rdf+xml" in entry:
             item, kind = struct.unpack_from(">4xI2x4s" if entry[0] > 2 else ">4xH2x4s", entry)
             if kind in (b"Exif", b"mime"):
@@ -112,8 +90,8 @@ def _locations(
 
 def _properties(iprp: bytes, primary: int) -> list[tuple[bytes, bytes]]:
     """The property boxes of the main picture, as opposed to its tiles and thumbnails."""
-    boxes = dict(_boxes(iprp))
-    properties, ipma = list(_boxes(boxes[b"ipco"])), boxes[b"ipma"]
+    boxes = dict(boxes_in(iprp))
+    properties, ipma = list(boxes_in(boxes[b"ipco"])), boxes[b"ipma"]
     entry = struct.Struct(">IB" if ipma[0] else ">HB")
     code, width, mask = ("H", 2, 0x7FFF) if ipma[3] & 1 else ("B", 1, 0x7F)
     at = 8

@@ -18,6 +18,10 @@ class UnusablePhoto(ValueError):
     """A file that cannot become a point. The message is the reason that the user sees."""
 
 
+class NotAPicture(UnusablePhoto):
+    """Worth a word only if the file's name promised a picture."""
+
+
 class Truncated(UnusablePhoto):
     def __init__(self) -> None:
         super().__init__("file is truncated")
@@ -34,21 +38,31 @@ class Header:
 
     exif: Values = field(default_factory=dict)
     xmp: Values = field(default_factory=dict)
-    #: From IPTC and maker's records, which count for less than the two above.
+    #: From IPTC, and makers' and apps' records, which count for less than the two above.
     other: Values = field(default_factory=dict)
+    #: The user's corrections, from a file beside the photo. They count for most.
+    sidecar: Values = field(default_factory=dict)
     #: Width and height in pixels as stored.
     size: tuple[int, int] | None = None
     #: Whether the container turns the picture on its side. None leaves that to EXIF.
     sideways: bool | None = None
+    #: A JPEG that ends in picture data: it is cut short, or only lacks its end marker.
+    open_ended: bool = False
 
 
 class Source:
-    """An open binary file, read by offset."""
+    """An open binary file, or `size` bytes of it from `start`, read by offset."""
 
-    def __init__(self, file: BinaryIO) -> None:
-        self._file = file
-        self.head = file.read(HEAD_BYTES)
-        self.size = file.seek(0, os.SEEK_END)
+    def __init__(self, file: BinaryIO, start: int = 0, size: int | None = None) -> None:
+        self._file, self._start = file, start
+        self.head = file.read(HEAD_BYTES if size is None else min(size, HEAD_BYTES))
+        self.size = file.seek(0, os.SEEK_END) if size is None else size
+
+    def part(self, offset: int, length: int) -> Source:
+        """A file that is embedded in this one."""
+        if offset + length > self.size:
+            raise Truncated
+        return Source(self._file, self._file.seek(self._start + offset), length)
 
     def read(self, offset: int, length: int) -> bytes:
         """Exactly these bytes."""
@@ -59,5 +73,5 @@ class Source:
             return self.head[offset:end]
         if end > self.size:
             raise Truncated
-        self._file.seek(offset)
+        self._file.seek(self._start + offset)
         return self._file.read(length)

@@ -7,10 +7,11 @@ import math
 import re
 import struct
 from contextlib import suppress
-from typing import Any, Callable
+from typing import Callable
 
 from .iptc import read_iptc
-from .source import Damaged, Header, Source, Values
+from .json_records import mapillary_tags
+from .source import Damaged, Header, Source, UnusablePhoto, Values
 from .xmp import read_xmp
 
 Read = Callable[[int, int], bytes]
@@ -18,19 +19,28 @@ Read = Callable[[int, int], bytes]
 IMAGE_TAGS = {
     0x0100: "ImageWidth",
     0x0101: "ImageLength",
+    0x010E: "ImageDescription",
     0x010F: "Make",
     0x0110: "Model",
     0x0112: "Orientation",
     0x0132: "ModifyDate",
     0x013B: "Artist",
+    0x014A: "SubIFDs",
     0x02BC: "XMP",
+    0x829A: "ExposureTime",
+    0x829D: "FNumber",
     0x83BB: "IPTC",
     0x8769: "ExifIFD",
     0x8825: "GPSIFD",
+    0x8827: "ISOSpeedRatings",
     0x9003: "DateTimeOriginal",
     0x9004: "DateTimeDigitized",
     0x9011: "OffsetTimeOriginal",
+    0x9201: "ShutterSpeedValue",
+    0x9202: "ApertureValue",
+    0x9209: "Flash",
     0x920A: "FocalLength",
+    0x9405: "CameraElevationAngle",
     0x9C9D: "XPAuthor",
     0x9C9E: "XPKeywords",
     0xA002: "PixelXDimension",
@@ -43,6 +53,7 @@ IMAGE_TAGS = {
     0xA480: "GDALMetadata",
     0xC62F: "CameraSerialNumber",
 }
+_SIZE = {0x0100: "ImageWidth", 0x0101: "ImageLength"}
 GPS_TAGS = {
     1: "GPSLatitudeRef",
     2: "GPSLatitude",
@@ -52,66 +63,96 @@ GPS_TAGS = {
     6: "GPSAltitude",
     7: "GPSTimeStamp",
     9: "GPSStatus",
+    15: "GPSTrack",
     16: "GPSImgDirectionRef",
     17: "GPSImgDirection",
+    18: "GPSMapDatum",
     29: "GPSDateStamp",
     31: "GPSHPositioningError",
 }
 #: Tags that hold another format, whatever type they claim.
-_BLOCKS = frozenset(("XMP", "IPTC", "XPAuthor", "XPKeywords"))
-_TEXT, _RATIONAL = "s", ("II", "ii")
+_BLOCKS = frozenset(("XMP", "IPTC", "XPAuthor", "XPKeywords", "JpgFromRaw"))
 #: Each field type's `struct` code. 129 is EXIF 3's UTF-8, and 16 to 18 are BigTIFF's.
 _CODES = dict(enumerate(("B", "s", "H", "I", "II", "b", "B", "h", "i", "ii", "f", "d", "I"), 1))
 _CODES.update({16: "Q", 17: "q", 18: "Q", 129: "s"})
-_TYPES = {kind: (code, struct.calcsize("<" + code)) for kind, code in _CODES.items()}
 #: None of our tags holds more numbers than this.
 MOST_NUMBERS = 3
-#: By its first four bytes: a file's byte order, and its codes for an entry count and an offset.
+
+
+class _Layout:
+    """How a file packs numbers: its byte order, and its codes for a count and an offset."""
+
+    def __init__(self, order: str, count: str, offset: str) -> None:
+        self.count, self.offset = struct.Struct(order + count), struct.Struct(order + offset)
+        self.entry = struct.Struct(f"{order}HH{offset}{self.offset.size}s")
+        #: By field type: its code, its size, and how to unpack none to `MOST_NUMBERS` of it.
+        self.types = {
+            kind: (
+                code,
+                struct.calcsize(order + code),
+                [struct.Struct(order + code * n).unpack_from for n in range(MOST_NUMBERS + 1)],
+            )
+            for kind, code in _CODES.items()
+        }
+
+
+#: By a file's first four bytes. Olympus and Panasonic put their own numbers in their raw files.
 LAYOUTS = {
-    b"II*\0": ("<", "H", "I"),
-    b"MM\0*": (">", "H", "I"),
-    b"II+\0": ("<", "Q", "Q"),
-    b"MM\0+": (">", "Q", "Q"),
+    **dict.fromkeys((b"II*\0", b"IIRO", b"IIRS", b"IIU\0"), _Layout("<", "H", "I")),
+    **dict.fromkeys((b"MM\0*", b"MMOR"), _Layout(">", "H", "I")),
+    b"II+\0": _Layout("<", "Q", "Q"),
+    b"MM\0+": _Layout(">", "Q", "Q"),
 }
 _GDAL_ITEM = re.compile(r'<Item name="EXIF_(\w+)"[^<>]*>([^<]*)<')
 _GDAL_NUMBER = re.compile(r"\((-?\d+(?:\.\d+)?(?:e[+-]?\d+)?)\)")
 
 
 def read_tiff(source: Source) -> Header:
-    """The header of a TIFF file."""
+    """The header of a TIFF file, or of a raw file that is built like one."""
     header = Header()
-    _read_tags(source.read, header)
-    width, height = header.exif.get("ImageWidth"), header.exif.get("ImageLength")
-    if isinstance(width, int) and isinstance(height, int):
-        header.size = width, height
+    _read_tags(source.read, header, IMAGE_TAGS)
+    # A raw file's first picture is a thumbnail, which may have another shape than the sensor.
+    pictures, others = [header.exif], header.exif.get("SubIFDs", ())
+    for start in others if isinstance(others, tuple) else (others,):
+        if isinstance(start, int):
+            with suppress(UnusablePhoto):
+                pictures.append(_directory(source.read, LAYOUTS[source.head[:4]], start, _SIZE))
+    sizes = [(picture.get("ImageWidth"), picture.get("ImageLength")) for picture in pictures]
+    whole = [(w, h) for w, h in sizes if isinstance(w, int) and isinstance(h, int)]
+    header.size = max(whole, default=None)
     return header
 
 
-def read_exif(block: bytes, header: Header) -> None:
-    """Add the tags of a JPEG's or HEIC's EXIF block."""
+def read_exif(block: bytes, header: Header, names: dict[int, str] = IMAGE_TAGS) -> None:
+    """Add the tags of an EXIF block, whose first directory holds the tags in `names`."""
+    size = len(block)
 
     def read(offset: int, length: int) -> bytes:
-        if not 0 <= offset <= len(block) - length:
+        if not 0 <= offset <= size - length:
             raise Damaged
         return block[offset : offset + length]
 
-    _read_tags(read, header)
+    _read_tags(read, header, names)
 
 
-def _read_tags(read: Read, header: Header) -> None:
+def first_directory(read: Read, names: dict[int, str]) -> tuple[_Layout, Values]:
+    """How a TIFF is packed, and those of `names` that its first directory holds."""
     layout = LAYOUTS.get(read(0, 4))
     if layout is None:
         raise Damaged
-    width = struct.calcsize("<" + layout[2])
-    (first,) = struct.unpack(layout[0] + layout[2], read(width, width))
-    tags = _directory(read, layout, first, IMAGE_TAGS)
+    (first,) = layout.offset.unpack(read(layout.offset.size, layout.offset.size))
+    return layout, _directory(read, layout, first, names)
+
+
+def _read_tags(read: Read, header: Header, names: dict[int, str]) -> None:
+    layout, tags = first_directory(read, names)
     if isinstance(tags.get("ExifIFD"), int):
         with suppress(Damaged):  # the position may be intact even so
             tags.update(_directory(read, layout, tags["ExifIFD"], IMAGE_TAGS))
     if isinstance(tags.get("GPSIFD"), int) and tags["GPSIFD"]:
         tags.update(_directory(read, layout, tags["GPSIFD"], GPS_TAGS))
     if "XMP" in tags:
-        read_xmp(tags.pop("XMP"), header)
+        read_xmp(tags.pop("XMP"), header.xmp)
     if "IPTC" in tags:
         read_iptc(tags.pop("IPTC"), header)
     for name in ("XPAuthor", "XPKeywords"):
@@ -119,36 +160,40 @@ def _read_tags(read: Read, header: Header) -> None:
             tags[name] = tags[name].decode("utf-16-le", "replace").partition("\0")[0]
     if "GDALMetadata" in tags:
         tags = {**_gdal_tags(str(tags.pop("GDALMetadata"))), **tags}
-    header.exif = {**tags, **header.exif}
+    if "ImageDescription" in tags:
+        header.other.update(mapillary_tags(str(tags["ImageDescription"])))
+    tags.update(header.exif)
+    header.exif = tags
 
 
-def _directory(read: Read, layout: tuple[str, ...], start: int, names: dict[int, str]) -> Values:
-    order, count_code, offset_code = layout
-    count_width, width = struct.calcsize(order + count_code), struct.calcsize(order + offset_code)
-    (entries,) = struct.unpack(order + count_code, read(start, count_width))
-    table = read(start + count_width, entries * (4 + 2 * width))
-    tags = {}
-    for tag, kind, count, data in struct.iter_unpack(f"{order}HH{offset_code}{width}s", table):
-        if tag not in names or kind not in _TYPES or not count:
+def _directory(read: Read, layout: _Layout, start: int, names: dict[int, str]) -> Values:
+    (entries,) = layout.count.unpack(read(start, layout.count.size))
+    table = read(start + layout.count.size, entries * layout.entry.size)
+    types, width, offset_in = layout.types, layout.offset.size, layout.offset.unpack
+    tags: Values = {}
+    for tag, kind, count, data in layout.entry.iter_unpack(table):
+        if tag not in names or kind not in types or not count:
             continue
-        name, (code, size) = names[tag], _TYPES[kind]
+        name, (code, size, unpack) = names[tag], types[kind]
         if count * size > width:
             try:
-                data = read(struct.unpack(order + offset_code, data)[0], count * size)
+                data = read(offset_in(data)[0], count * size)
             except Damaged:  # editors leave single tags pointing nowhere
                 continue
-        tags[name] = data[: count * size] if name in _BLOCKS else _value(data, order, code, count)
+        if name in _BLOCKS:
+            tags[name] = data[: count * size]
+        elif code == "s":
+            tags[name] = data[:count].partition(b"\0")[0].decode("utf-8", "replace").strip()
+        elif len(code) == 1:
+            numbers = unpack[min(count, MOST_NUMBERS)](data)
+            tags[name] = numbers[0] if count == 1 else numbers
+        elif count == 1:
+            above, below = unpack[1](data)
+            tags[name] = above / below if below else math.nan
+        else:
+            parts = iter(unpack[min(count, MOST_NUMBERS)](data))
+            tags[name] = tuple([a / b if b else math.nan for a, b in zip(parts, parts)])
     return tags
-
-
-def _value(data: bytes, order: str, code: str, count: int) -> Any:
-    if code == _TEXT:
-        return data[:count].partition(b"\0")[0].decode("utf-8", "replace").strip()
-    numbers = struct.unpack_from(order + code * min(count, MOST_NUMBERS), data)
-    if code in _RATIONAL:
-        pairs = zip(numbers[::2], numbers[1::2])
-        numbers = tuple([above / below if below else math.nan for above, below in pairs])
-    return numbers[0] if count == 1 else numbers
 
 
 def _gdal_tags(xml: str) -> Values:

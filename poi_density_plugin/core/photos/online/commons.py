@@ -6,7 +6,6 @@ import json
 import math
 import re
 from collections.abc import Iterator, Sequence
-from datetime import datetime
 from functools import partial
 from typing import Any
 from urllib.parse import urlencode
@@ -14,11 +13,12 @@ from urllib.parse import urlencode
 from ...geodesy import wrap_degrees
 from ...job import Job
 from ...reading.azimuths import parse_azimuth
-from ...reading.dates import parse_datetime
+from ..aim import COURSE
+from ..json_values import dig, html_text, identifier, number, objects, text, web_address
 from .boxes import Box
 from .client import PassingError, RefusedError, Reply, ServiceError, quoted
+from .commons_text import date_taken, photographer
 from .exif import read_exif
-from .replies import dig, html_text, identifier, number, objects, text, web_address
 from .source import OnlinePhoto, Search, Source, position
 from .survey import Survey
 
@@ -50,9 +50,6 @@ _PICTURE = re.compile(r"\.(jpe?g|png|tiff?|webp)$", re.IGNORECASE)
 _COMMENT = re.compile(r"<!--.*?(?:-->|$)", re.DOTALL)
 _LOCATION = re.compile(r"\{\{\s*(?:camera[ _])?location(?:[ _]dec)?\s*\|([^{}]*)", re.IGNORECASE)
 _HEADING = re.compile(r"heading\s*[:=]\s*([^\s_|]+)", re.IGNORECASE)
-_DATE = re.compile(r'(?:^|datetime=")(\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)?)')
-#: How the date templates mark, in English, a date that is not the day of the photo.
-_NOT_TAKEN = re.compile(r"\b(?:before|after|between|circa|upload)", re.IGNORECASE)
 
 
 class Commons(Source):
@@ -179,11 +176,11 @@ def _photo(page_id: int, page: dict[str, Any]) -> OnlinePhoto:
     camera = next((one for one in page["coordinates"] if one.get("type") == "camera"), None)
     categories = [(text(one, "title") or "").partition(":")[2] for one in page["categories"]]
     author = html_text(stated, "Artist", "value")
+    described = text(stated, "DateTimeOriginal", "value", limit=None)
     photo = OnlinePhoto(
         *position(number(camera, "lon"), number(camera, "lat")),
-        taken=_taken(text(stated, "DateTimeOriginal", "value"), text(exif, "DateTimeOriginal")),
-        user=author
-        or text(info, "user"),  # uploaders are often robots that copy many people's work
+        taken=date_taken(described, text(exif, "DateTimeOriginal")),
+        user=photographer(author, text(info, "user")),
         tags=";".join(name.replace(";", ",") for name in categories if name) or None,
         photo_id=f"{Commons.name}-{page_id}",
         title=(text(page, "title") or "").partition(":")[2] or None,
@@ -201,15 +198,6 @@ def _photo(page_id: int, page: dict[str, Any]) -> OnlinePhoto:
             _prefer(photo, heading, f"heading in {origin}")
             break
     return photo
-
-
-def _taken(description: str | None, exif: str | None) -> datetime | None:
-    """The page's date, which may correct the camera's, with the camera's time where they agree."""
-    written = None if _NOT_TAKEN.search(description or "") else _DATE.search(description or "")
-    stated, recorded = parse_datetime(written and written[1]), parse_datetime(exif)
-    if recorded and (not stated or stated == datetime.combine(recorded, datetime.min.time())):
-        return recorded
-    return stated
 
 
 def _written(slots: Any) -> float | None:
@@ -239,3 +227,5 @@ def _prefer(photo: OnlinePhoto, heading: float, origin: str) -> None:
     """A page's heading overrules the camera's, unless it is only a copy, which may be magnetic."""
     if photo.azimuth_raw is None or abs(wrap_degrees(heading - photo.azimuth_raw)) >= 1:
         photo.azimuth_raw, photo.azimuth_source, photo.north_ref_raw = heading, origin, "T"
+        if photo.aimless == COURSE:
+            photo.aimless = None

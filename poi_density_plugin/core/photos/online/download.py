@@ -12,6 +12,7 @@ from ...files import make_folder
 from ...job import Job
 from ...reading.rejections import count_of
 from ..directions import to_true_north
+from ..setting import judge_settings
 from .boxes import Box
 from .client import ServiceError
 from .images import fetch_images, find_images
@@ -44,7 +45,9 @@ def download_area(
                 f"These are {source.selection}. Raise the maximum to get them all."
             )
 
-    return _run(source, collect, search, folder, job)
+    download = _run(source, collect, search, folder, job)
+    judge_settings(download.photos, job)
+    return download
 
 
 def download_landmarks(
@@ -77,6 +80,8 @@ def download_landmarks(
 
     download = _run(source, collect, search, folder, job)
     rows = [replace(photo, group=owner.group) for photo, owner in zip(download.photos, owners)]
+    # Many have no position, but the sun stood as high for them as for their landmark.
+    judge_settings(rows, job, [(owner.longitude, owner.latitude) for owner in owners])
     return replace(download, photos=rows)
 
 

@@ -5,15 +5,17 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from ..aim import read_aim
 from ..headers.source import Header
+from ..json_values import text
 from ..optics import field_of_view
+from ..setting import read_exposure
 from ..values import TagValues
-from .replies import text
 from .source import OnlinePhoto
 
 
 def read_exif(photo: OnlinePhoto, tags: Mapping[Any, Any]) -> None:
-    """Fill in the direction and the optics from tags by name, in raw or in readable form.
+    """Fill in the direction, exposure and optics from tags by name, in raw or in readable form.
 
     Services show pictures upright, and give their sizes so.
     """
@@ -23,10 +25,8 @@ def read_exif(photo: OnlinePhoto, tags: Mapping[Any, Any]) -> None:
             exif[name.replace("Format", "Film")] = exif[name].rstrip(" m")
     header = Header(exif, size=photo.size, sideways=False)
     values = TagValues(header)
-    if (direction := values.number("GPSImgDirection")) is not None:
-        photo.azimuth_raw, photo.azimuth_source = direction, "GPSImgDirection"
-        reference = exif.get("GPSImgDirectionRef", "")[:1].upper()
-        photo.north_ref_raw = reference if reference in ("T", "M") else None
+    read_aim(photo, values)
+    read_exposure(photo, values)
     photo.fov, photo.fov_source = field_of_view(header, values)
     photo.position_error = values.positive("GPSHPositioningError")
     photo.camera = values.text("Model")

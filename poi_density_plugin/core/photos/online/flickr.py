@@ -14,11 +14,11 @@ from ...errors import InputError, LimitError
 from ...job import Job
 from ...reading.dates import parse_datetime
 from ...reading.rejections import count_of
+from ..json_values import dig, identifier, number, objects, text, web_address
 from .boxes import Box, boxes_around
 from .client import PassingError, RefusedError, Reply, Transport, quoted
 from .exif import read_exif
 from .licences import family
-from .replies import dig, identifier, number, objects, text, web_address
 from .source import OnlinePhoto, Search, Source, position
 
 KEY_VARIABLE = "FLICKR_API_KEY"
@@ -29,7 +29,7 @@ MAX_TAGS = 20
 LANDMARK_PAGES = 2
 #: A search by place alone covers the last 12 hours. Any date lifts that: here 2000, before Flickr.
 EARLIEST_UPLOAD = 946_684_800
-#: On Flickr's scale of 1 to 16, 11 is a city: such photos pile up on its centre.
+#: On Flickr's scale of 1 to 16, 11 is a city: such photos pile up on its centre. 0 is unknown.
 CITY_ACCURACY = 11
 #: Sizes from 1024 pixels down. A small original has only the small ones.
 SIZES = ("l", "c", "z", "m")
@@ -156,7 +156,7 @@ class Flickr(Source):
             if photo_id is None or owner is None:
                 self.left_out["with an unreadable record"] += 1
                 continue
-            is_vague = 0 < (number(entry, "accuracy") or 0) <= CITY_ACCURACY
+            is_vague = (number(entry, "accuracy") or 0) <= CITY_ACCURACY
             longitude = None if is_vague else number(entry, "longitude")
             # An unknown date is the upload's, and a coarse one is the first of its month or year.
             is_dated = not any(

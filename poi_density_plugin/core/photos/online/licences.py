@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+#: `public-domain` includes the archives' "No known copyright restrictions".
 #: `other` holds all the rest: rights reserved, the GFDL, and photos that name no licence.
 FAMILIES = (
     "public-domain",
@@ -19,7 +20,9 @@ _CREATIVE_COMMONS = re.compile(
     r"(?:creativecommons\.org/licenses/|^cc[ -])(by(?:-(?:nc|nd|sa))*)\b"
 )
 _PUBLIC_DOMAIN = re.compile(
-    r"creativecommons\.org/publicdomain/|^(?:cc0|pdm?|public domain|united states government)\b"
+    r"creativecommons\.org/publicdomain/|flickr\.com/commons/usage"
+    r"|^(?:cc0|pdm?|public domain|united states government"
+    r"|no (?:known )?(?:copyright )?restrictions)\b"
 )
 
 

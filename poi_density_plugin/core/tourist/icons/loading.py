@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import io
 import struct
 from pathlib import Path
 
 import numpy as np
 
 from ...errors import InputError
+from ...photos.headers.formats import RAW_EXTENSIONS
+from ...photos.headers.heif import BRANDS
+from ...photos.headers.jpeg import END_MARKER, is_cut_short
 from .imaging import Image, fit, opencv
 
 #: Above a 200-megapixel phone's output; a file past either would take gigabytes to decode.
@@ -19,8 +23,6 @@ MIN_SIDE = 32
 MAX_ASPECT = 12
 #: Grey levels by which compression makes a flat colour vary.
 FLAT_TOLERANCE = 12
-#: The brands, at byte 8 of the file, of HEIC and its relatives.
-HEIC_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
 #: JPEG markers: those that start a frame and give its size, and the one that starts the pixels.
 FRAME_MARKERS = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 SCAN_MARKER = 0xDA
@@ -33,6 +35,10 @@ class UnusablePhoto(InputError):
 def load(path: str, side: int) -> Image:
     """The photo at `path`, turned as its EXIF orientation says, with `side` pixels its longest."""
     image = _decode(_read(path), side)
+    if image is None and path.lower().endswith(RAW_EXTENSIONS):
+        raise UnusablePhoto("a raw file, which OpenCV cannot decode: export it as a JPEG")
+    if image is None:
+        raise UnusablePhoto("damaged, or not an image")
     image = _without_bars(_without_bars(image).swapaxes(0, 1)).swapaxes(0, 1)
     if min(image.shape[:2]) < MIN_SIDE:
         raise UnusablePhoto(f"under {MIN_SIDE} pixels on a side")
@@ -58,11 +64,11 @@ def _read(path: str) -> bytes:
         raise UnusablePhoto(f"file cannot be read ({error.strerror})") from error
 
 
-def _decode(content: bytes, side: int) -> Image:
+def _decode(content: bytes, side: int) -> Image | None:
     cv2 = opencv()
-    mode, size = cv2.IMREAD_COLOR, (0, 0)
+    mode, size, has_end = cv2.IMREAD_COLOR, (0, 0), True
     if content.startswith(b"\xff\xd8"):
-        size = _jpeg_size(content)
+        size, has_end = _jpeg_size(content)
         # A JPEG decodes straight to a half, a quarter or an eighth of its size.
         for factor in (2, 4, 8):
             if max(size) >= factor * side and min(size) >= factor * MIN_SIDE:
@@ -71,26 +77,34 @@ def _decode(content: bytes, side: int) -> Image:
         size = struct.unpack_from(">II", content, 16)
     if size[0] * size[1] > MAX_PIXELS:
         raise UnusablePhoto(f"over {MAX_PIXELS // 10**6} megapixels")
-    try:
-        image = cv2.imdecode(np.frombuffer(content, np.uint8), mode)
-    except cv2.error:
-        image = None
-    if image is not None:
-        return image
-    if content[8:12] in HEIC_BRANDS:
-        raise UnusablePhoto("HEIC, which OpenCV cannot decode: convert it to JPEG")
-    raise UnusablePhoto("damaged, or not an image")
+
+    def decoded(data: bytes) -> Image | None:
+        try:
+            return cv2.imdecode(np.frombuffer(data, np.uint8), mode)
+        except cv2.error:
+            return None
+
+    # Some OpenCV versions fill a truncated picture with rubbish.
+    if not has_end and is_cut_short(io.BytesIO(content), lambda data: _bytes(decoded(data))):
+        raise UnusablePhoto("truncated JPEG")
+    image = decoded(content if has_end else content + END_MARKER)
+    if image is None and content[8:12] in BRANDS:
+        kind = "AVIF" if content[8:11] == b"avi" else "HEIC"
+        raise UnusablePhoto(f"{kind}, which OpenCV cannot decode: convert it to JPEG")
+    return image
 
 
-def _jpeg_size(content: bytes) -> tuple[int, int]:
-    """Height and width. Refuses a truncated file, which some OpenCV versions fill with rubbish."""
+def _bytes(image: Image | None) -> bytes:
+    return b"" if image is None else image.tobytes()
+
+
+def _jpeg_size(content: bytes) -> tuple[tuple[int, int], bool]:
+    """Height and width, and whether the picture has its end marker."""
     size, at = (0, 0), 2
     while 0 <= (at := content.find(b"\xff", at)) <= len(content) - 9:
         marker, length, _, height, width = struct.unpack_from(">BHBHH", content, at + 1)
         if marker == SCAN_MARKER:
-            if content.find(b"\xff\xd9", at) > 0:
-                return size
-            break
+            return size, content.find(END_MARKER, at) > 0
         if marker in FRAME_MARKERS:
             size = (height, width)
         at += 1 if marker in (0x00, 0xFF) else 2 + length

@@ -14,6 +14,7 @@ import numpy as np
 from ...errors import InputError, LimitError
 from ...files import make_folder
 from ...job import DEFAULT_JOB, Job
+from ...photos.setting import FEWEST_LEFT, TAKEN_INDOORS
 from .drawing import draw_single, draw_view
 from .features import MATCH_SIDE, Features, features_or_reason
 from .files import file_stem, write_png
@@ -108,6 +109,7 @@ def make_icons(
     importances: Sequence[float | None] | None = None,
     credits: Sequence[str | None] | None = None,
     *,
+    indoor: Sequence[bool] | None = None,
     folder: str | Path,
     options: Options = DEFAULT_OPTIONS,
     job: Job = DEFAULT_JOB,
@@ -115,19 +117,20 @@ def make_icons(
     """An icon for each group, in order of first appearance. The sequences have a row per photo.
 
     A group's ω is the largest of its `importances`, or 1 if it has none. Unusable photos are
-    skipped and counted. Raises `MissingPackageError` at once if OpenCV is not installed.
+    skipped and counted, and so are `indoor` ones unless too few would remain. Raises
+    `MissingPackageError` at once if OpenCV is not installed.
     """
     opencv()
-    columns = (groups, users, importances, credits)
+    columns = (groups, users, importances, credits, indoor)
     if any(column is not None and len(column) != len(paths) for column in columns):
-        raise InputError("Groups, users, importances and credits need one value for each path.")
+        raise InputError("Every sequence beside the paths needs one value for each path.")
     rows_of: dict[str | None, list[int]] = {}
     for row in range(len(paths)):
         rows_of.setdefault(None if groups is None else groups[row], []).append(row)
     if unknown := [name for name in options.group_views if name not in rows_of]:
         raise InputError(f"A view was chosen for “{unknown[0]}”, but no group has that name.")
     ranking = {name: _ranking(importances, rows) for name, rows in rows_of.items()}
-    table = _Table([str(path or "") for path in paths], users, credits)
+    table = _Table([str(path or "") for path in paths], users, credits, indoor)
     target = make_folder(folder)
 
     icons = []
@@ -157,6 +160,7 @@ class _Table:
     paths: Sequence[str]
     users: Sequence[str | None] | None
     credits: Sequence[str | None] | None
+    indoor: Sequence[bool] | None
 
 
 def _ranking(importances: Sequence[float | None] | None, rows: list[int]) -> float:
@@ -239,13 +243,32 @@ def _read_group(
     rows: list[int], table: _Table, limit: int, job: Job
 ) -> tuple[dict[int, Features], dict[int, str]]:
     """The features of up to `limit` distinct photos, and the reason for every other row."""
-    queue = _in_turn(rows, table.users)
+    order = _in_turn(rows, table.users)
+    inside = [row for row in order if table.indoor is not None and table.indoor[row]]
+    outside = [row for row in order if table.indoor is None or not table.indoor[row]]
     read: dict[int, Features] = {}
     skipped: dict[int, str] = {}
-    seen = set()
+    _read_more(outside, table.paths, limit, read, skipped, job)
+    if len(read) < min(FEWEST_LEFT, limit):
+        _read_more(inside, table.paths, limit, read, skipped, job.part(1, 1))
+    else:
+        skipped.update(dict.fromkeys(inside, TAKEN_INDOORS))
+    return dict(sorted(read.items())), dict(sorted(skipped.items()))
+
+
+def _read_more(
+    queue: list[int],
+    paths: Sequence[str],
+    limit: int,
+    read: dict[int, Features],
+    skipped: dict[int, str],
+    job: Job,
+) -> None:
+    """Add each row of `queue` to `read`, until that holds `limit`, or else to `skipped`."""
+    seen = {features.digest for features in read.values()}
     while queue and len(read) < limit:
         batch, queue = queue[: limit - len(read)], queue[limit - len(read) :]
-        results = job.map(features_or_reason, [table.paths[row] for row in batch])
+        results = job.map(features_or_reason, [paths[row] for row in batch])
         for row, result in zip(batch, results):
             if isinstance(result, str):
                 skipped[row] = result
@@ -256,7 +279,6 @@ def _read_group(
                 read[row] = result
         job = job.part(1, 1)
     skipped.update(dict.fromkeys(queue, f"beyond the {limit:,} photos compared in a group"))
-    return dict(sorted(read.items())), dict(sorted(skipped.items()))
 
 
 def _in_turn(rows: list[int], users: Sequence[str | None] | None) -> list[int]:

@@ -10,6 +10,8 @@ from tests.services.fetching import SQUARE, TOWN, fetch
 from tests.services.server import Fault
 from tests.services.shots import Shot, scattered
 
+SCAN = "2011:05:03 14:15:16"
+
 
 def only(services, **details):
     services.shots = [Shot(7, SQUARE, **details)]
@@ -99,6 +101,20 @@ def test_a_date_outside_the_magnetic_model_does_not_fail_the_download(services, 
         ("2011-05-03", "2000:01:01 00:00:09", (2011, 5, 3)),
         ("spring", "2011:05:03 14:15:16", (2011, 5, 3, 14, 15, 16)),
         ("1920", None, None),
+        ("Taken on&#160;21 July 1969", SCAN, (1969, 7, 21)),
+        ("July 21, 1969", None, (1969, 7, 21)),
+        ("3 May 2011, 14:15 (according to <a>Exif</a> data)", None, (2011, 5, 3, 14, 15)),
+        ("3 May 2011", SCAN, (2011, 5, 3, 14, 15, 16)),
+        ("1985", SCAN, None),
+        ('circa 1890<div style="display: none;">date QS:P571,+1890-00-00T00:00Z</div>', SCAN, None),
+        ("1920s", SCAN, None),
+        ("19th century", SCAN, None),
+        ("Unknown date", SCAN, None),
+        ("between 1 May 1950 and 3 June 1960", SCAN, None),
+        ("April 2011", SCAN, None),
+        ("May 2011", SCAN, (2011, 5, 3, 14, 15, 16)),
+        ("2011", SCAN, (2011, 5, 3, 14, 15, 16)),
+        ("12 October 2016 (original upload date)", SCAN, (2011, 5, 3, 14, 15, 16)),
         ('before <time datetime="1920-01-01">1920</time>', None, None),
         ('<time datetime="2016-10-12">12 October 2016</time> (original upload date)', None, None),
     ],
@@ -113,6 +129,39 @@ def test_markup_and_control_characters_are_not_passed_on(services):
     assert only(services, artist=artist).author == "Eve [2J"
     anonymous = only(services, artist="")
     assert (anonymous.author, anonymous.user) == (None, "Uploader")
+
+
+@pytest.mark.parametrize(
+    ("artist", "author", "user"),
+    [
+        (
+            'Unknown author<span style="display: none;">Unknown author</span>',
+            "Unknown author",
+            None,
+        ),
+        ('<span style="display:none"><span>a</span>b</span>Anonymous', "Anonymous", None),
+        ("Unknown Pleasures", "Unknown Pleasures", "Unknown Pleasures"),
+        ("Own work", "Own work", "Uploader"),
+    ],
+)
+def test_unknown_authors_are_not_one_person(services, artist, author, user):
+    photo = only(services, artist=artist)
+    assert (photo.author, photo.user) == (author, user)
+
+
+def test_a_course_is_no_heading_unless_the_page_gives_another(services):
+    exif = {"GPSImgDirection": 87, "GPSImgDirectionRef": "T", "GPSTrack": "8700/100"}
+    assert [only(services, exif=exif, heading=h).azimuth for h in (None, 87, 10)] == [
+        None,
+        None,
+        10,
+    ]
+
+
+def test_the_setting_comes_from_the_exposure(services):
+    exif = {"FNumber": "20/10", "ExposureTime": "1/40", "ISOSpeedRatings": 400, "Flash": 16}
+    assert only(services, exif=exif).setting == "indoor"
+    assert only(services, exif=exif, taken="2019-08-21 23:30:00").setting is None
 
 
 def test_full_boxes_are_halved_until_nothing_is_lost(services):

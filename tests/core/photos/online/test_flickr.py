@@ -26,6 +26,7 @@ def test_a_record_has_position_owner_tags_date_and_credit(services):
 
 def test_stand_ins_for_the_date_and_the_place_are_not_believed(services):
     services.shots = [Shot(1, SQUARE, taken=None), Shot(2, SQUARE, accuracy=11)]
+    services.shots.append(Shot(3, SQUARE, accuracy=0))
     found = fetch("flickr")
     assert [(number, photo.taken) for number, photo in found.by_id.items()] == [(1, None)]
 
@@ -44,6 +45,21 @@ def test_directions_come_from_exif_on_request(services):
     assert found.by_id[1].position_error == 4.5
     assert "does not show its EXIF" in found.by_id[3].note
     assert not found.partial
+
+
+@pytest.mark.parametrize(
+    ("flash", "setting"), [("Off, Did not fire", "outdoor"), ("On, Fired", None)]
+)
+def test_the_setting_comes_with_the_directions(services, flash, setting):
+    exif = {"FNumber": 8.0, "ExposureTime": "1/200", "ISO": 100, "Flash": flash}
+    services.shots = [Shot(1, SQUARE, exif=exif)]
+    assert fetch("flickr", directions=True).photos[0].setting == setting
+
+
+@pytest.mark.parametrize("source", ["flickr", "commons"])
+def test_no_known_restrictions_counts_as_public_domain(services, source):
+    services.shots = [Shot(1, SQUARE, licence="archive"), Shot(2, SQUARE, licence="reserved")]
+    assert list(fetch(source, licences=("public-domain",)).by_id) == [1]
 
 
 def test_more_than_four_thousand_photos_all_arrive_once(services):

@@ -40,10 +40,11 @@ def test_exif_orientation_is_applied(tmp_path, orientation, turns):
         lambda: png(PICTURE.astype(np.uint16) * 257),
         lambda: png(cv2.cvtColor(PICTURE, cv2.COLOR_BGR2BGRA)),
         lambda: JPEG + b"a motion photo's video \xff\xda",
+        lambda: JPEG[:-2],
         lambda: png(np.pad(PICTURE, ((60, 60), (0, 0), (0, 0)))),
         lambda: png(np.pad(PICTURE, ((0, 0), (60, 60), (0, 0)), constant_values=255)),
     ],
-    ids=["50 megapixels", "16 bits", "alpha", "trailer", "black bars", "white bars"],
+    ids=["50 megapixels", "16 bits", "alpha", "trailer", "no end", "black bars", "white bars"],
 )
 def test_unusual_files_give_the_same_picture(tmp_path, make):
     assert_is_the_picture(loaded(tmp_path, make()))

@@ -146,3 +146,13 @@ def test_a_real_landmark_among_wrong_photos(real_data, tmp_path):
     assert (image[..., 0] - image[..., 2] > 40)[opaque].mean() < 0.01, "blue sky is left"
     widths = opaque.sum(axis=1)
     assert widths[15] < 40 and widths[230] > 150, "a spire above a wide base"
+
+
+def test_an_indoor_view_wins_only_if_too_few_other_photos_remain(tmp_path):
+    inside, outside = (scenes.write_photos(tmp_path, seed, 4 - seed) for seed in range(2))
+    indoor, options = [True] * 4 + [False] * 3, Options(size=32)
+    (icon,) = make_icons([*inside, *outside], indoor=indoor, folder=tmp_path, options=options)
+    assert icon.canonical in outside and icon.skipped == dict.fromkeys(range(4), "taken indoors")
+    paths = [*inside, *outside[:2], "missing.jpg"]
+    (icon,) = make_icons(paths, indoor=indoor, folder=tmp_path, options=options)
+    assert icon.canonical in inside and list(icon.skipped) == [6]

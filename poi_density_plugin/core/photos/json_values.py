@@ -1,4 +1,4 @@
-"""Taking values out of a reply that may have any shape and say anything."""
+"""Taking values out of a reply or other JSON that may have any shape and say anything."""
 
 from __future__ import annotations
 
@@ -7,13 +7,15 @@ import re
 from html import unescape
 from typing import Any
 
-from ...reading.columns import parse_number
+from ..reading.columns import parse_number
 
 #: Characters. Titles and categories have at most 255; an author can be a whole page of thanks.
 MAX_TEXT = 300
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
-#: MediaWiki's HTML is sanitised, so a bare < always opens a tag, and only styles hide their text.
-_MARKUP = re.compile(r"<style\b[^<>]*>[^<]*|<[^<>]*>")
+#: MediaWiki's HTML is sanitised, so a bare < always opens a tag, and every element is closed.
+_MARKUP = re.compile(r"(<[^<>]*>)")
+_TAG_NAME = re.compile(r"<(/?)(\w+)")
+_HIDDEN = re.compile(r"^<style\b|display:\s*none")
 
 
 def dig(node: Any, *path: str | int) -> Any:
@@ -59,12 +61,22 @@ def text(node: Any, *path: str | int, limit: int | None = MAX_TEXT) -> str | Non
 
 
 def html_text(node: Any, *path: str | int) -> str | None:
-    """The words of the HTML at `path`.
+    """The words that the HTML at `path` shows. Templates hide copies for machines in it.
 
-    >>> html_text('<a href="//example.org">Tom &amp; Ann</a>')
+    >>> html_text('<a href="//example.org">Tom &amp; Ann</a><i style="display: none">Q1</i>')
     'Tom & Ann'
     """
-    return text(unescape(_MARKUP.sub(" ", text(node, *path, limit=None) or "")))
+    parts = _MARKUP.split(text(node, *path, limit=None) or "")
+    shown, hiding, depth = parts[:1], "", 0
+    for tag, words in zip(parts[1::2], parts[2::2]):
+        if name := _TAG_NAME.match(tag):
+            if depth and name[2] == hiding:
+                depth += -1 if name[1] else 1
+            elif not depth and _HIDDEN.search(tag) and not tag.endswith("/>"):
+                hiding, depth = name[2], 1
+        if not depth:
+            shown.append(words)
+    return text(" ".join(unescape(" ".join(shown)).split()).replace(" ,", ","))
 
 
 def web_address(node: Any, *path: str | int) -> str | None:
