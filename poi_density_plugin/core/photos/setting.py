@@ -1,7 +1,4 @@
-"""Indoors or outdoors, from the light that a photo was exposed for and the height of the sun.
-
-GPS and compass are poor indoors, so Thomee et al. (section 5) leave those photos out.
-"""
+"""Indoors or outdoors, from the light that a photo was exposed for and the height of the sun."""
 
 from __future__ import annotations
 
@@ -12,14 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Booleans, Floats, Integers
+from ..arrays import Floats
 from ..job import DEFAULT_JOB, Job
 from ..reading.dates import unix_seconds
 from .record import Photo
 from .values import TagValues
 
 OUTDOOR, INDOOR = "outdoor", "indoor"
-TAKEN_INDOORS = "taken indoors"
 #: An incident-light meter's constant C in lux = C N² / (t ISO).
 METER_CONSTANT = 250.0
 #: Lux. Offices are lit to 500 and the brightest shops to 1,000; an overcast day gives thousands.
@@ -34,8 +30,6 @@ CLOCK_LEADS = (-0.5, 2.0)
 LONGEST_EXPOSURE = 1.0
 #: The widest aperture of any lens on sale. Smaller f-numbers are faults.
 WIDEST_APERTURE = 0.7
-#: Three bearings fix a place and check it, and three photos outvote a passer-by.
-FEWEST_LEFT = 3
 
 
 def read_exposure(photo: Photo, tags: TagValues) -> None:
@@ -96,16 +90,6 @@ def sun_height(longitude: Floats, latitude: Floats, seconds: Floats) -> Floats:
 def clear_sky(height: Floats) -> Floats:
     """Roughly the lux on the ground: 700 at sunset, 13,000 at 10° and 100,000 at 60°."""
     return 700 + 120_000 * np.sin(np.radians(np.maximum(height, 0))) ** 1.3
-
-
-def is_indoor(cells: Sequence[Any]) -> Booleans:
-    """Which cells of a `setting` field say so."""
-    return np.array([str(cell).strip().lower() in (INDOOR, "indoors") for cell in cells], bool)
-
-
-def dispensable(indoor: Booleans, group: Integers) -> Booleans:
-    """The indoor photos of the groups that have `FEWEST_LEFT` others."""
-    return indoor & (np.bincount(group, ~indoor)[group] >= FEWEST_LEFT)
 
 
 def _from_apex(value: float | None, power: float) -> float | None:

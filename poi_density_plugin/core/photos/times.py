@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from datetime import datetime, timedelta, timezone
+from functools import lru_cache
 
 from ..reading.dates import parse_datetime
 from .record import Photo
@@ -60,12 +61,17 @@ def _gps_clock(tags: TagValues) -> tuple[datetime | None, float | None]:
     if isinstance(stamp, str) and (moment := parse_clock(stamp)):
         moment = moment.astimezone(timezone.utc) if moment.tzinfo else moment
         return datetime(moment.year, moment.month, moment.day), _hours(moment)
-    day = parse_clock(f"{tags.merged.get('GPSDateStamp')} 00:00:00")
+    day = _parse_day(str(tags.merged.get("GPSDateStamp")))
     parts = stamp.split(":") if isinstance(stamp, str) else stamp
     if not isinstance(parts, (tuple, list)) or len(parts) != 3:
         return day, None
     hours = to_number(parts[0]) + to_number(parts[1]) / 60 + to_number(parts[2]) / 3600
     return day, hours if 0 <= hours <= 24 else None
+
+
+@lru_cache(maxsize=64)  # a folder holds few days
+def _parse_day(text: str) -> datetime | None:
+    return parse_clock(text)
 
 
 def _gps_time(tags: TagValues) -> datetime | None:

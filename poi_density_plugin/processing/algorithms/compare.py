@@ -51,6 +51,7 @@ class Compare(Algorithm):
                     p.TABLE,
                     optional=True,
                 ),
+                *observed.fields("SETTING"),
                 *evaluation.advanced_inputs(),
             ),
             evaluation.report(),

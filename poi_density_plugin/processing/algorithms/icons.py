@@ -22,8 +22,8 @@ class Icons(Algorithm):
             "photograph, blends those photos so that passers-by vanish, cuts the landmark out "
             "and gives it a drawn look. It needs OpenCV.\n"
             "Five or more photos from about the same spot work best. A group in which no photos "
-            "match gets its best photo in a frame, with the status 'single'. If an indoor view "
-            "wins, choose view 2 for that group."
+            "match gets its best photo in a frame, with the status 'single'. Photos known to be "
+            "indoors are left out. If the wrong view wins, choose view 2 for that group."
         )
 
     def declare(self) -> list[p.Parameter]:
@@ -99,6 +99,7 @@ class Icons(Algorithm):
             photos.users,
             photos.importances,
             photos.credits,
+            indoor=photos.indoor,
             folder=folder,
             options=options,
             job=call.job.part(0.01, 0.99),

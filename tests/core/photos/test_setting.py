@@ -3,7 +3,10 @@ import pytest
 
 from benchmarks.indoor import judged
 from poi_density_plugin.core.photos.folder import import_folder
-from poi_density_plugin.core.photos.setting import dispensable, sun_height
+from poi_density_plugin.core.photos.setting import sun_height
+from poi_density_plugin.core.photos.indoor import without_indoor
+from poi_density_plugin.core.job import DEFAULT_JOB
+from poi_density_plugin.core.reading.table import Table, read_table
 from tests.photo_files import DIM, SUNNY, gps, jpeg, xmp
 
 NOON, NIGHT = ({"DateTimeOriginal": f"2024:06:01 {hour}:00:00"} for hour in (13, 23))
@@ -56,9 +59,13 @@ def test_nothing_is_indoors_in_the_polar_night(tmp_path):
     assert {photo.setting for photo in import_folder(tmp_path).photos} == {None}
 
 
-def test_indoor_photos_stay_where_too_few_would_remain():
-    indoor, group = np.array([1, 0, 0, 0, 1, 0, 0], bool), np.array([0, 0, 0, 0, 1, 1, 1])
-    assert np.flatnonzero(dispensable(indoor, group)).tolist() == [0]
+def test_indoor_photos_stay_where_too_few_usable_ones_would_remain():
+    settings = ["indoor", None, "outdoor", None] * 2
+    azimuth = [10, 20, 30, None, 50, 60, 70, 80]
+    table = Table(np.linspace(1, 2, 8), np.ones(8), azimuth, group=[1] * 4 + [2] * 4)
+    reading = without_indoor(read_table(table), settings, DEFAULT_JOB)
+    assert reading.observations.row.tolist() == [0, 1, 2, 5, 6, 7]
+    assert (reading.rejected_rows.tolist(), reading.reasons[1]) == ([3, 4], "taken indoors")
 
 
 @pytest.mark.parametrize("setting", ["indoor", "outdoor"])

@@ -33,6 +33,7 @@ def read_xmp(packet: bytes, properties: Values) -> bool:
     parser.CharacterDataHandler = reader.text.append
     # Cameras pad values with NULs and write names in other encodings; neither should lose the rest.
     text = packet.replace(b"\0", b"").decode("utf-8", "replace")
+    text = text.rpartition("<?xpacket end")[0] or text  # and the padding before it is stripped
     if declared := _DECLARATION.search(text):
         properties.setdefault(CAMERA_NAMESPACE, declared[1])
     try:

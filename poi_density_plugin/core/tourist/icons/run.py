@@ -14,7 +14,7 @@ import numpy as np
 from ...errors import InputError, LimitError
 from ...files import make_folder
 from ...job import DEFAULT_JOB, Job
-from ...photos.setting import FEWEST_LEFT, TAKEN_INDOORS
+from ...photos.indoor import FEWEST_LEFT, TAKEN_INDOORS
 from .drawing import draw_single, draw_view
 from .features import MATCH_SIDE, Features, features_or_reason
 from .files import file_stem, write_png
