@@ -23,6 +23,7 @@ from ..core.arrays import Objects
 from ..core.errors import InputError
 from ..core.geodesy import mean_position
 from ..core.job import Job
+from ..core.photos.indoor import is_indoor
 from ..core.reading.columns import example, name_of, parse_number, read_numbers
 from ..core.tourist.icons.run import Icon
 from .call import Call
@@ -47,6 +48,7 @@ class PhotoTable:
     users: list[str | None] | None
     importances: list[float] | None
     credits: list[str | None]
+    indoor: list[bool] | None
 
 
 def read_photo_table(call: Call, job: Job) -> PhotoTable:
@@ -54,7 +56,9 @@ def read_photo_table(call: Call, job: Job) -> PhotoTable:
     chosen = [layer.field(f"{name}_FIELD") for name in ("PATH", "GROUP", "USER", "IMPORTANCE")]
     chosen.append(layer.field("AUTHOR_FIELD") or layer.field_named("author", "credit"))
     chosen.append(layer.field("LICENCE_FIELD") or layer.field_named("licence", "license"))
-    rows, shapes = layer.read_geometries(list(filter(None, chosen)), job)
+    setting = None if call.flag("KEEP_INDOOR") else layer.field_named("setting")
+    rows, shapes = layer.read_geometries(list(filter(None, [*chosen, setting])), job)
+    indoor = is_indoor(rows.columns[setting]).tolist() if setting else None
     paths, groups, users, _, authors, licences = (
         list(map(name_of, rows.columns[name].tolist())) if name else None for name in chosen
     )
@@ -71,7 +75,7 @@ def read_photo_table(call: Call, job: Job) -> PhotoTable:
         for author, licence in zip(authors or blank, licences or blank)
     ]
     paths = _photo_paths(call, paths or blank)
-    return PhotoTable(rows, shapes, paths, groups, users, importances, credits)
+    return PhotoTable(rows, shapes, paths, groups, users, importances, credits, indoor)
 
 
 def _photo_paths(call: Call, values: Sequence[str | None]) -> list[str | None]:

@@ -18,6 +18,11 @@ def photo_choices(max_photos: int) -> list[p.Parameter]:
         p.with_help(views, tr("A group, then the view to draw for it: 2 is the next best.")),
         p.field("AUTHOR_FIELD", tr("Author"), tr("If unset, a field named author.")),
         p.field("LICENCE_FIELD", tr("Licence"), tr("If unset, a field named licence.")),
+        p.flag(
+            "KEEP_INDOOR",
+            tr("Let indoor photos into icons"),
+            tr("Otherwise those whose field named setting says indoor are a last resort."),
+        ),
         p.number(
             "MAX_PHOTOS",
             tr("Most photos compared in a group"),

@@ -53,6 +53,10 @@ def fields(*names: str) -> list[p.Parameter]:
             tr("Position error (metres)"),
             tr("The accuracy of each position, as the GPS reported it."),
         ),
+        "SETTING": (
+            tr("Setting, to leave out indoor photos"),
+            tr("Rows that say indoor are left out, unless fewer than three others would remain."),
+        ),
         "FOV": (tr("Field of view (degrees)"), tr("Each photo's horizontal field of view.")),
         "DISTANCE": (
             tr("Distance to the subject (metres)"),

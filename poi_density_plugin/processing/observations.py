@@ -11,6 +11,7 @@ from ..core.errors import InputError
 from ..core.geodesy import GEOD
 from ..core.job import Job
 from ..core.observations import Observations
+from ..core.photos.indoor import without_indoor
 from ..core.reading.table import Reading, ReadOptions, Table, read_table
 from .call import Call
 from .layers import Layer, Rows
@@ -74,6 +75,7 @@ def read_observations(
     if (needs_azimuth or is_welcome) and "azimuth" not in names:
         names["azimuth"] = _obvious_azimuth(layer, job)
     extra = [name for parameter in extra_fields if (name := layer.field(parameter))]
+    extra += [setting] if (setting := layer.field("SETTING_FIELD")) else []
     rows, x, y = layer.read_points([*names.values(), *extra], job.part(0, 0.8))
     longitude, latitude = _degrees(transform, x, y)
     options = ReadOptions(
@@ -96,7 +98,8 @@ def read_observations(
         grid_north = GEOD.inv(longitude, latitude, *transform.to_degrees(x, y + step))[0]
     columns = {column: rows.columns[name] for column, name in names.items()}
     table = Table(longitude, latitude, grid_north=grid_north, field_names=names, **columns)
-    return Input(rows, read_table(table, options, job.part(0.8, 1)))
+    reading = read_table(table, options, job.part(0.8, 1))
+    return Input(rows, without_indoor(reading, rows.columns[setting], job) if setting else reading)
 
 
 def _obvious_azimuth(layer: Layer, job: Job) -> str:

@@ -83,7 +83,9 @@ def test_an_icon_shows_the_outside_by_default(church, algorithm, keep):
     (layer, paths), log = church, Log()
     grouping = {"GROUP_FIELD" if algorithm == "icons" else "TAGS_FIELD": "tags"}
     given = {"INPUT": layer, "PATH_FIELD": "path", "USER_FIELD": "user", **grouping}
-    results = run(algorithm, log, OUTPUT=TEMPORARY, **given, **({"KEEP_INDOOR": True} if keep else {}))
+    results = run(
+        algorithm, log, OUTPUT=TEMPORARY, **given, **({"KEEP_INDOOR": True} if keep else {})
+    )
     (canonical,) = filter(None, (row["canonical"] for row in records(results["OUTPUT"])))
     assert (canonical in paths[:4]) == keep
     assert ("taken indoors (4)" in log.text) != keep

@@ -43,6 +43,7 @@ class Discover(Algorithm):
                 *observed.fields(
                     "WEIGHT", "AZIMUTH_ERROR", "POSITION_ERROR", "FOV", "DISTANCE", "TIME"
                 ),
+                *observed.fields("SETTING"),
                 *observed.north(),
                 *subjects.settings(
                     "SIGMA_AZIMUTH", "SIGMA_POSITION", "MAX_DISTANCE", "CELL_SIZE", "THRESHOLD"

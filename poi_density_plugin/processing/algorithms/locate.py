@@ -44,6 +44,7 @@ class Locate(Algorithm):
                 *observed.fields(
                     "WEIGHT", "AZIMUTH_ERROR", "POSITION_ERROR", "FOV", "DISTANCE", "TIME"
                 ),
+                *observed.fields("SETTING"),
                 *observed.north(),
                 observed.user_cap(),
                 *subjects.settings(),

@@ -48,6 +48,7 @@ def draw_icons(
             [chosen.group_names[group] for group in chosen.group],
             table.users and [table.users[row] for row in rows],
             credits=[table.credits[row] for row in rows],
+            indoor=table.indoor and [table.indoor[row] for row in rows],
             folder=folder,
             options=options,
             job=job.part(0.02, 1),

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from benchmarks.indoor import judged
-from poi_density_plugin.core.photos.folder import import_folder
-from poi_density_plugin.core.photos.setting import sun_height
-from poi_density_plugin.core.photos.indoor import without_indoor
 from poi_density_plugin.core.job import DEFAULT_JOB
+from poi_density_plugin.core.photos.folder import import_folder
+from poi_density_plugin.core.photos.indoor import without_indoor
+from poi_density_plugin.core.photos.setting import sun_height
 from poi_density_plugin.core.reading.table import Table, read_table
 from tests.photo_files import DIM, SUNNY, gps, jpeg, xmp
 
