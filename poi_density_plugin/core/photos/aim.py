@@ -5,7 +5,7 @@ from __future__ import annotations
 from .headers.xmp import CAMERA_NAMESPACE
 from .optics import panorama_sweep
 from .record import Photo
-from .values import TagValues
+from .values import ROUNDING, TagValues
 
 #: Tags that hold a direction, best first: where the camera points, then where the aircraft does.
 #: GPSDestBearing and GPSTrack are not among them: they describe the journey.
@@ -34,8 +34,6 @@ _COMPASS_TAGS = ("GPSImgDirection", "MAPCompassHeading")
 VERTICAL_MARGIN = 10.0
 #: A panorama that spans this many degrees shows every side too.
 FULL_SWEEP = 330.0
-#: Degrees by which a copy of the course may differ from it, having been rounded.
-COURSE_TOLERANCE = 0.01
 #: Degrees that no aircraft tilts a camera behind straight down.
 FURTHEST_BACK = 45.0
 
@@ -48,12 +46,16 @@ def read_aim(photo: Photo, tags: TagValues) -> None:
     """Fill in the recorded direction and the pitch, and `aimless` if that is no line of sight."""
     has_gimbal = "GimbalYawDegree" in tags.merged
     is_idle = has_gimbal and _gimbal_is_idle(tags)
-    _read_yaw(photo, tags, DIRECTION_TAGS[is_idle:])
+    corrected = ("GPSImgDirection",) if tags.is_corrected("GPSImgDirection") else ()
+    _read_yaw(photo, tags, corrected + DIRECTION_TAGS[is_idle:])
     photo.pitch = tags.number(*PITCH_TAGS[is_idle:])
     if has_gimbal:
         photo.flight_yaw = tags.number("FlightYawDegree")
     if is_idle and photo.azimuth_source == "FlightYawDegree":
-        photo.add_note(IDLE_GIMBAL)
+        if all(tags.number(f"Flight{axis}Degree") == 0 for axis in ("Yaw", "Pitch", "Roll")):
+            photo.aimless = "direction is a placeholder: every angle is 0"
+        else:
+            photo.add_note(IDLE_GIMBAL)
     if photo.azimuth_source == "CameraYaw":
         _add_platform(photo, tags)
     if photo.pitch is None and (pitch := tags.number("Camera:Pitch")) is not None:
@@ -77,7 +79,7 @@ def _read_yaw(photo: Photo, tags: TagValues, names: tuple[str, ...]) -> None:
         angle, block = tags.located(name)
         if angle is None:
             continue
-        is_copy = course is not None and _apart(angle, course) <= COURSE_TOLERANCE
+        is_copy = course is not None and _apart(angle, course) <= ROUNDING
         is_course = is_copy and name in _COMPASS_TAGS
         reference = str(block.get(name + "Ref"))[:1].upper()
         photo.azimuth_raw, photo.azimuth_source = angle, name

@@ -12,9 +12,10 @@ from ..reading.columns import parse_number
 #: Characters. Titles and categories have at most 255; an author can be a whole page of thanks.
 MAX_TEXT = 300
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
-#: MediaWiki's HTML is sanitised, so a bare < always opens a tag, and every element is closed.
+#: MediaWiki's HTML is sanitised, so a bare < always opens a tag, and what has content is closed.
 _MARKUP = re.compile(r"(<[^<>]*>)")
 _TAG_NAME = re.compile(r"<(/?)(\w+)")
+_EMPTY = ("br", "hr", "img", "link", "meta", "wbr")
 _HIDDEN = re.compile(r"^<style\b|display:\s*none")
 
 
@@ -72,7 +73,7 @@ def html_text(node: Any, *path: str | int) -> str | None:
         if name := _TAG_NAME.match(tag):
             if depth and name[2] == hiding:
                 depth += -1 if name[1] else 1
-            elif not depth and _HIDDEN.search(tag) and not tag.endswith("/>"):
+            elif not depth and _HIDDEN.search(tag) and name[2] not in _EMPTY:
                 hiding, depth = name[2], 1
         if not depth:
             shown.append(words)

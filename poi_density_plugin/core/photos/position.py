@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Iterator
 from operator import truediv
 from typing import Any
 
 from .datums import to_wgs84
+from .headers.json_records import COPY_TOLERANCE
 from .headers.source import UnusablePhoto
 from .values import TagValues, to_number
 
@@ -24,7 +26,20 @@ _XMP_COORDINATE = re.compile(r"([-+\d./]+(?:, ?[\d./]+){0,2}) ?([NSEW]?)")
 
 def read_position(tags: TagValues) -> tuple[float, float]:
     """Degrees on WGS 84 from the first block that has usable ones, else `UnusablePhoto`."""
-    faults = []
+    faults: list[str] = []
+    places = _places(tags, faults)
+    place, datum = next(places, (None, None))
+    if place is None:
+        raise UnusablePhoto(faults[0] if faults else "no position recorded")
+    if datum is None and "GPSMapDatum" in tags.merged:  # a sidecar may copy a position without it
+        datum = next(
+            (name for other, name in places if math.dist(place, other) < COPY_TOLERANCE), None
+        )
+    return to_wgs84(*place, datum) if isinstance(datum, str) else place
+
+
+def _places(tags: TagValues, faults: list[str]) -> Iterator[tuple[tuple[float, float], Any]]:
+    """Each usable position with its datum. The others add their reasons to `faults`."""
     for block in tags.blocks:
         for north, east in _NAMES:
             if north in block and east in block:
@@ -36,9 +51,7 @@ def read_position(tags: TagValues) -> tuple[float, float]:
                 except UnusablePhoto as fault:
                     faults.append(str(fault))
                 else:
-                    datum = block.get("GPSMapDatum")
-                    return to_wgs84(*place, datum) if isinstance(datum, str) else place
-    raise UnusablePhoto(faults[0] if faults else "no position recorded")
+                    yield place, block.get("GPSMapDatum")
 
 
 def read_altitude(tags: TagValues) -> float | None:

@@ -3,19 +3,30 @@
 from __future__ import annotations
 
 from functools import lru_cache
-from math import isfinite
+from math import inf, isfinite
 from typing import Any
 
 from ..reading.columns import parse_number, tidy
 from .headers.source import Header, Values
+
+#: By this much an angle may change when a program copies it.
+ROUNDING = 0.01
 
 
 class TagValues:
     """Looks tags up by name: in a sidecar first, then in EXIF, in XMP and in other records."""
 
     def __init__(self, header: Header) -> None:
+        self.header = header
         self.blocks = list(filter(None, (header.sidecar, header.exif, header.xmp, header.other)))
         self.merged = {**header.other, **header.xmp, **header.exif, **header.sidecar}
+
+    def is_corrected(self, name: str) -> bool:
+        """Whether a sidecar holds this number, and not merely as a copy of the file's."""
+        if name not in self.header.sidecar:
+            return False
+        own = self.header.exif.get(name, self.header.xmp.get(name, inf))
+        return abs(to_number(self.header.sidecar[name]) - to_number(own)) > ROUNDING
 
     def located(self, *names: str) -> tuple[float | None, Values]:
         """The first finite number under any of these names, and the block that holds it."""

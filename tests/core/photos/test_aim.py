@@ -29,6 +29,12 @@ def test_a_gimbal_that_is_all_zero_was_not_recorded(imported):
     assert (photo.azimuth, photo.pitch, photo.azimuth_source) == (200, None, "FlightYawDegree")
 
 
+def test_nothing_was_recorded_if_the_aircrafts_angles_are_all_zero_too(imported):
+    names = [part + axis for part in ("Gimbal", "Flight") for axis in ("Yaw", "Pitch", "Roll")]
+    (photo,) = imported(jpeg(xmp(**{f"d__{name}Degree": "+0.00" for name in names}), **gps()))
+    assert photo.azimuth is None and "placeholder" in photo.note
+
+
 def test_a_gimbal_yaw_of_zero_is_north_unless_it_never_follows_the_aircraft(imported):
     assert [photo.azimuth for photo in imported(dji(0, -30, 3), dji(88, -30, 90))] == [0, 88]
     assert [photo.azimuth for photo in imported(dji(0, -30, 3), dji(0, -30, 90))] == [3, 90]

@@ -139,6 +139,17 @@ def test_a_damaged_sidecar_is_mentioned(tmp_path, name):
     assert "sidecar file cannot be read" in photo.note
 
 
+def test_a_sidecar_that_only_copies_the_file_changes_nothing(tmp_path):
+    drone = jpeg(xmp(d__GimbalYawDegree="40"), GPSMapDatum="TOKYO", **gps(139.75, 35.5, 5))
+    (alone,) = imported(tmp_path, {"a.jpg": drone}).photos
+    for written, azimuth in ((5, 40), (70, 70)):
+        sidecar = xmp(
+            e__GPSLatitude="35,30N", e__GPSLongitude="139,45E", e__GPSImgDirection=written
+        )
+        (photo,) = imported(tmp_path, {"a.xmp": sidecar}).photos
+        assert (photo.latitude, photo.azimuth) == (alone.latitude, azimuth)
+
+
 def takeout(longitude, latitude, **more):
     place = {"latitude": latitude, "longitude": longitude, "altitude": 0.0}
     return json.dumps({"geoData": place, "photoTakenTime": {"timestamp": "1600000000"}, **more})

@@ -10,7 +10,7 @@ from typing import Any
 from ..json_values import dig, number, text
 from .source import Header, Values
 
-#: Degrees by which Google's copy of a position may differ from the camera's: about 10 m.
+#: Degrees by which a program's copy of a position may differ from the camera's: about 10 m.
 COPY_TOLERANCE = 1e-4
 _MAPILLARY_NUMBERS = {
     "GPSLatitude": "MAPLatitude",

@@ -36,9 +36,14 @@ def date_taken(page: str | None, exif: str | None) -> datetime | None:
     The camera's date stands in for a vaguer one only if it fits: a scan bears the day of scanning.
     """
     words, recorded = (html_text(page) or "").lower(), parse_clock(exif or "")
-    if "upload" in words:
+    years = sorted({year for year, _ in _YEAR.findall(words)})
+    if "upload" in words and len(years) < 2:
         return recorded
-    days = _MARKED_DATE.findall(page or "") or _DATE.findall(words)
+    days = _DATE.findall(words)
+    if "upload" in words:  # the photo came first
+        words, days = years[0], [day for day in days if years[0] in day]
+    elif re.search(_MONTH, words):
+        days = _MARKED_DATE.findall(page or "") or days
     if len(set(days)) == 1 and not _INEXACT.search(words) and (stated := parse_datetime(days[0])):
         is_that_day = recorded and stated == datetime.combine(recorded, time.min)
         return recorded if is_that_day else stated
