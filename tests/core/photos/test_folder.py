@@ -3,6 +3,7 @@ import json
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from poi_density_plugin.core.errors import InputError
@@ -225,3 +226,22 @@ def test_real_photos_agree_with_exiftool(real_data):
             assert f"{photo.taken:%Y:%m:%d %H:%M:%S}" == row["DateTimeOriginal"][:19]
         if row["FocalLengthIn35mmFormat"] not in ("", "0"):
             assert photo.fov_source in ("35 mm focal length", "panorama")
+
+
+def test_any_takeout_record_leaves_the_photo_on_earth(tmp_path):
+    random = np.random.default_rng(0)
+    values = [None, True, 0, 1.5, -1e99, 1e400, 10**400, "7", "x", [], [1], {}]
+    for number in range(200):
+        parts = (values[index] for index in random.integers(len(values), size=7))
+        shown, own = (
+            {key: next(parts) for key in ("latitude", "longitude", "altitude")} for _ in "ab"
+        )
+        record = {
+            "geoData": shown,
+            "geoDataExif": own,
+            "photoTakenTime": {"timestamp": next(parts)},
+        }
+        (tmp_path / f"{number}.jpg.json").write_text(json.dumps(record))
+        (tmp_path / f"{number}.jpg").write_bytes(jpeg(**gps()))
+    photos = import_folder(tmp_path).photos
+    assert len(photos) == 200 and all(abs(photo.latitude) <= 90 for photo in photos)

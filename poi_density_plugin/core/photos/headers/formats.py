@@ -22,7 +22,9 @@ RAW_EXTENSIONS = (
 #: A file with one of these names is missed if it does not import, whatever it holds.
 EXTENSIONS = (
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".heic", ".heif", ".hif", ".avif", ".tif", ".tiff"),
-    *(".png", ".webp", ".gif", ".bmp", ".jxl", ".jp2", ".psd", ".tga", *RAW_EXTENSIONS),
+    *(".png", ".webp", ".gif", ".bmp", ".jxl", ".jp2", ".psd", ".tga", ".jxr", ".bpg", ".flif"),
+    *(".xcf", ".psp", ".hdr", ".dpx", ".pcd", ".pcx", ".pgf", ".pict", ".ppm", ".pgm", ".lfp"),
+    *RAW_EXTENSIONS,
 )
 #: How the pictures begin whose tags, if they have any, we do not read.
 _UNREAD = {
