@@ -12,6 +12,7 @@ from pathlib import Path
 
 import processing
 from processing.gui.BatchAlgorithmDialog import BatchAlgorithmDialog
+from processing.tools.dataobjects import createContext
 from qgis.core import (
     QgsApplication,
     QgsCoordinateReferenceSystem,
@@ -107,7 +108,7 @@ def in_batch(rows):
             if dialog.algorithm().parameterDefinition(name).isDestination():
                 panel.tblParameters.cellWidget(row + 1, column).setValue(value)
             else:
-                panel.wrappers[row][column].setParameterValue(value, dialog.processingContext())
+                panel.wrappers[row][column].setParameterValue(value, createContext())
     log = press_run(dialog)
     assert log.count("correctly executed") == len(rows), log
 

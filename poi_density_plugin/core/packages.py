@@ -27,7 +27,7 @@ PACKAGES = {
     "pyproj": Package("pyproj", "3.3", "python3-pyproj"),
     "pandas": Package("pandas", "1.3", "python3-pandas"),
     "rasterio": Package("rasterio", "1.3", "python3-rasterio"),
-    "cv2": Package("opencv-python-headless", "4.5.1", "python3-opencv"),
+    "cv2": Package("opencv-python-headless", "4.5.4", "python3-opencv"),
     "ppigrf": Package("ppigrf", "2.1"),
 }
 

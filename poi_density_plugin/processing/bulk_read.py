@@ -17,6 +17,7 @@ from ..core.arrays import Floats, Integers
 from ..core.job import Job
 from .call import Call
 from .destinations import input_layer
+from .gdal_errors import load_definition
 
 #: Smaller layers are read by feature in a blink.
 MIN_FEATURES = 5_000
@@ -53,6 +54,7 @@ def read_in_bulk(call: Call, parameter: str, names: Sequence[str], job: Job) -> 
         return None
     file = gdal.OpenEx(uri["path"], gdal.OF_VECTOR)
     table = file.GetLayer(uri.get("layerName") or uri.get("layerId") or 0)
+    load_definition(table)
     kinds = (*NUMBERS, ogr.OFTString) if layer.storageType() in UTF8_DRIVERS else NUMBERS
     plain = {f.name for f in table.schema if f.type in kinds and f.GetSubType() == ogr.OFSTNone}
     if not plain.issuperset(names) or any(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import traceback
 import uuid
 from contextlib import suppress
 from functools import partial
@@ -10,7 +11,7 @@ from typing import Any, Callable
 
 from osgeo import gdal
 
-from .gdal_errors import gdal_errors
+from .gdal_errors import gdal_errors, load_definition
 from .resources import tr
 
 DATABASES = ("GPKG", "SQLite")
@@ -48,6 +49,7 @@ def replace_table(path: Path, draft: Path) -> str:
             if is_geopackage:
                 _rename(file, copy, name, check)
         except (OSError, RuntimeError) as error:
+            traceback.clear_frames(error.__traceback__)  # they would keep the file open
             if is_geopackage:
                 with suppress(RuntimeError):
                     file.RollbackTransaction()
@@ -62,17 +64,18 @@ def replace_table(path: Path, draft: Path) -> str:
 
 def _rename(file: Any, copy: str, name: str, check: Callable[[], None]) -> None:
     """Give the table `copy` the place of `name`, in one transaction."""
-    quoted = name.replace('"', '""')
-    steps = [partial(file.ExecuteSQL, f'ALTER TABLE "{copy}" RENAME TO "{quoted}"')]
+    table = file.GetLayer(copy)
+    steps = [table.SyncToDisk, file.StartTransaction]
     for index in range(file.GetLayerCount()):
         if file.GetLayer(index).GetName().lower() == name.lower():
-            steps.insert(0, partial(file.DeleteLayer, index))
-    for step in (
-        file.GetLayer(copy).SyncToDisk,
-        file.StartTransaction,
-        *steps,
-        file.CommitTransaction,
-    ):
+            load_definition(file.GetLayer(index))
+            steps.append(partial(file.DeleteLayer, index))
+    if hasattr(table, "Rename"):  # from GDAL 3.5
+        steps.append(partial(table.Rename, name))
+    else:
+        quoted = name.replace('"', '""')
+        steps.append(partial(file.ExecuteSQL, f'ALTER TABLE "{copy}" RENAME TO "{quoted}"'))
+    for step in (*steps, file.CommitTransaction):
         step()
         check()
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Callable
+from contextlib import contextmanager, suppress
+from typing import Any, Callable
 
 from osgeo import gdal
 
@@ -25,3 +25,13 @@ def gdal_errors() -> Iterator[Callable[[], None]]:
         raise OSError(str(error)) from None
     finally:
         gdal.PopErrorHandler()
+
+
+def load_definition(table: Any) -> None:
+    """Have GDAL read a table's fields now.
+
+    Where SQLite knows Unicode's capitals, that works but reports a failure for a name like Zürich.
+    """
+    with gdal_errors(), suppress(RuntimeError):
+        table.GetLayerDefn()
+    gdal.ErrorReset()

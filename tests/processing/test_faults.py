@@ -147,3 +147,9 @@ def test_two_runs_at_once(source, tmp_path):
         first, second = pool.map(locate, ["a.gpkg", "b.gpkg"])
     assert metres_off(first) == metres_off(second) < 5
     assert not list(tmp_path.glob(".*"))
+
+
+def test_a_large_table_whose_name_is_not_ascii(tmp_path):
+    source = save(survey(count=6000), tmp_path / "Zürich.gpkg")
+    results = run("locate", INPUT=source, METHOD="average", ESTIMATES=TEMPORARY)
+    assert records(results["ESTIMATES"])[0]["n_obs"] == 6000

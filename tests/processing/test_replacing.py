@@ -1,5 +1,6 @@
 """What was at an output's place stays whole until the new result is, and its neighbours always."""
 
+import gc
 import resource
 import signal
 import sqlite3
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from osgeo import gdal
 from qgis.core import (
     QgsProcessingException,
     QgsProcessingOutputLayerDefinition,
@@ -122,7 +124,11 @@ def test_a_plain_path_keeps_the_other_tables_while_they_are_open(tmp_path, endin
 
 
 @pytest.mark.parametrize("name", ["lines", 'it\'s "mine"; Zürich'])
-def test_a_second_result_is_like_the_first(tmp_path, name):
+@pytest.mark.parametrize("mode", [gdal.DontUseExceptions, gdal.UseExceptions])
+def test_a_second_result_is_like_the_first(tmp_path, name, mode, request):
+    request.addfinalizer(gdal.UseExceptions if gdal.GetUseExceptions() else gdal.DontUseExceptions)
+    mode()
+
     def describe():
         layer = QgsVectorLayer(lines(str(tmp_path / f"{name}.gpkg")))
         with closing(sqlite3.connect(layer.source())) as database:
@@ -132,6 +138,7 @@ def test_a_second_result_is_like_the_first(tmp_path, name):
         return layer.source(), kinds, layer.crs(), layer.hasSpatialIndex(), look, records(layer)
 
     assert describe() == describe()
+    assert not [each for each in gc.get_objects() if isinstance(each, gdal.Dataset)]
 
 
 def test_a_file_is_loaded_under_its_own_name(tmp_path):
