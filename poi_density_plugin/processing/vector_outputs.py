@@ -84,13 +84,16 @@ def _write_file(
         table = "tracks"
     with _writing(path):
         options = _definition(call, name).createOptions
-        sink, _ = QgsProcessingUtils.createFeatureSink(
+        sink, written = QgsProcessingUtils.createFeatureSink(
             target, call.context, _fields(contents), contents.wkb_type, contents.crs, options
         )
         expected = _fill(sink, contents, job)
+        if not table and not (folder / path.name).exists():  # QGIS writes x.json as x.json.geojson
+            Path(written).replace(folder / path.name)
         require_room(folder)
         # A file's last transaction ends on closing, where QGIS reports no error.
-        if expected and _count(_source(folder / path.name, table)) < expected:
+        can_check = expected and driver != "PGDUMP"  # which GDAL cannot read
+        if can_check and _count(_source(folder / path.name, table)) < expected:
             raise OSError(tr("rows are missing from it. Is the disk full?"))
 
     def publish() -> None:

@@ -26,6 +26,7 @@ ENDINGS = [
     "gpkg",
     "shp",
     "geojson",
+    "json",
     "csv",
     "xlsx",
     "ods",
@@ -191,8 +192,10 @@ def test_a_layer_of_the_same_name_is_not_restyled(tmp_path):
 @pytest.mark.parametrize(
     "runs", [["DENSITY ESTIMATES"] * 2, ["DENSITY", "ESTIMATES"], ["ESTIMATES", "DENSITY"]]
 )
-def test_a_raster_and_a_shapefile_of_one_name_each_open_styled(tmp_path, runs):
-    paths = {"DENSITY": str(tmp_path / "res.tif"), "ESTIMATES": str(tmp_path / "res.shp")}
+@pytest.mark.parametrize("ending", ["shp", "gpkg", "tab"])
+def test_a_raster_and_points_of_one_name_each_open_styled(tmp_path, runs, ending):
+    (tmp_path / "res.pdf").write_text("a report")
+    paths = {"DENSITY": str(tmp_path / "res.tif"), "ESTIMATES": str(tmp_path / f"res.{ending}")}
     for names in runs:
         run("locate", INPUT=survey(), **{name: paths[name] for name in names.split()})
     raster, points = QgsRasterLayer(paths["DENSITY"]), QgsVectorLayer(paths["ESTIMATES"])

@@ -8,7 +8,7 @@ from __future__ import annotations
 import glob
 from pathlib import Path
 
-from qgis.core import QgsMapLayer, QgsRasterFileWriter, QgsRasterLayer, QgsVectorFileWriter
+from qgis.core import QgsMapLayer, QgsRasterLayer, QgsVectorFileWriter
 from qgis.PyQt.QtXml import QDomDocument
 
 from ...core.errors import OutputError
@@ -18,6 +18,7 @@ from ..resources import tr
 MARK = "poi-density"
 #: The element that holds a raster's look. A vector layer ignores it, and a raster most others.
 RASTER_PART = "pipe"
+RASTERS = ("tif", "tiff", "vrt", "img", "asc", "jp2", "jpg", "png")
 
 
 def store_style(layer: QgsMapLayer, path: Path) -> None:
@@ -57,10 +58,10 @@ def _read_ours(sidecar: Path) -> QDomDocument | None:
 
 def _namesake(path: Path, is_raster: bool) -> Path | None:
     """Another raster, or another vector layer, of the same base name."""
-    writer = QgsRasterFileWriter if is_raster else QgsVectorFileWriter
+    endings = RASTERS if is_raster else QgsVectorFileWriter.supportedFormatExtensions()
     for other in path.parent.glob(f"{glob.escape(path.stem)}.*"):
-        is_part = other.suffix.lower() in (path.suffix.lower(), ".qml", ".dbf", ".xml", ".xsd")
-        if other.stem == path.stem and not is_part and writer.driverForExtension(other.suffix[1:]):
+        ending = other.suffix.lower()
+        if other.stem == path.stem and ending != path.suffix.lower() and ending[1:] in endings:
             return other
     return None
 
