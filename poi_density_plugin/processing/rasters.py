@@ -168,6 +168,11 @@ def _write_geotiff(
             raster = raster.halved()
         file.FlushCache()
         check()
+    except BaseException:
+        if hasattr(file, "Close"):  # or a second failure, on closing, would print a traceback
+            with suppress(RuntimeError):
+                file.Close()
+        raise
     finally:
         file = band = None  # GDAL closes a file when the last reference to it goes
     check()

@@ -90,6 +90,7 @@ def test_a_file_that_lacks_only_its_last_bytes_is_not_taken_for_whole(tmp_path):
         lines(str(tmp_path / "cut.csv"), 1000)
 
 
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
 def test_an_old_raster_outlasts_a_full_disk_and_so_do_the_runs_other_outputs(tmp_path):
     outputs = {"DENSITY": str(tmp_path / "d.tif"), "ESTIMATES": str(tmp_path / "e.csv")}
     run("locate", INPUT=survey(), **outputs)
@@ -179,7 +180,7 @@ def test_the_users_style_is_left_alone(tmp_path):
 def test_our_style_is_the_users_once_they_have_saved_over_it(tmp_path):
     layer = QgsVectorLayer(lines(str(tmp_path / "lines.geojson")))
     layer.setOpacity(0.123)
-    layer.saveDefaultStyle()
+    layer.saveNamedStyle(layer.styleURI())
     assert QgsVectorLayer(lines(str(tmp_path / "lines.geojson"))).opacity() == 0.123
 
 
