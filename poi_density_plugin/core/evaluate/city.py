@@ -23,7 +23,7 @@ DAY = 86_400.0
 #: The simulated year begins on 1 January 2023, in Unix seconds.
 NEW_YEAR = 1_672_531_200.0
 #: A city's other sights are its other subjects, so nobody aims at one that the truth omits.
-CITY_TOURIST = Tourist(neighbour_share=0.0)
+CITY_TOURIST = Tourist(neighbour_share=0.0, facade_share=0.0)
 #: Square metres of city for each subject, and the least distance between two.
 ROOM, SPACING = 300_000.0, 150.0
 #: The smallest and largest radius of a subject in metres.

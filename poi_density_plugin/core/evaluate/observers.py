@@ -33,6 +33,13 @@ CROWD_SPREAD = 0.2
 ENTERABLE_RADIUS = 40.0
 #: The chance that a person's next photo is from the same spot, give or take a few steps (metres).
 STAY_SHARE, STEP = 0.5, 4.0
+#: Before a façade, as in real photos of eight landmarks: the least and the most deviation of the
+#: cameras' directions in degrees, and of the logarithm of their distances.
+WEDGE_ANGLES, WEDGE_DEPTHS = (4.0, 22.0), (0.2, 0.6)
+#: The radius in metres above which a subject is grounds, and has no façade.
+LARGEST_BUILDING = 100.0
+#: The deviation of the point aimed at from a façade's middle, in radii of the subject.
+FACADE_AIM = 0.1
 #: Other sights near each landmark, and how many viewing distances away they typically are.
 NEIGHBOURS, NEIGHBOUR_REACH = 3, 3.0
 
@@ -99,6 +106,8 @@ class Tourist:
     detail_share: float = 0.45
     #: Photos per person follow Zipf's law up to this many.
     most_photos: int = 40
+    #: The share of buildings that everyone nearby photographs from in front of one façade.
+    facade_share: float = 0.25
 
     def __post_init__(self) -> None:
         _check(self)
@@ -113,12 +122,22 @@ class Tourist:
         person = np.searchsorted(np.cumsum(photos), np.arange(count), side="right")
         moved = (np.diff(person, prepend=-1) > 0) | (rng.random(count) >= STAY_SHARE)
         stop = np.cumsum(moved) - 1
-        position = self._places(site, reach, count, rng)[stop] + STEP * _scatter(rng, count)
+        front = None
+        if (
+            self.facade_share
+            and site.radius < LARGEST_BUILDING
+            and rng.random() < self.facade_share
+        ):
+            front = site.outside(rng.random(1), np.zeros(1))
+        position = self._places(site, reach, front, count, rng)[stop] + STEP * _scatter(rng, count)
 
         relevant = rng.random(count) >= _varied(self.stray_share, rng)
         gaps = NEIGHBOUR_REACH * reach * rng.lognormal(0, PLACE_SPREAD, NEIGHBOURS)
         neighbours = site.outside(rng.random(NEIGHBOURS), gaps)
-        target = np.where(relevant, self._aims(site, position, rng), rng.choice(neighbours, count))
+        aims = (
+            self._aims(site, position, rng) if front is None else _facing(site, front, count, rng)
+        )
+        target = np.where(relevant, aims, rng.choice(neighbours, count))
         aimed = relevant | (rng.random(count) < self.neighbour_share)
         working = (rng.random(count) >= self.broken_compass_share)[person]
         # Half the variance is the phone's own bias, and half is new with each photo.
@@ -129,10 +148,13 @@ class Tourist:
         drift = self.position_error * _scatter(rng, count) * _tail(rng, count)
         return Sightings(position + drift[stop], heading, person, relevant)
 
-    def _places(self, site: _Site, reach: float, count: int, rng: Generator) -> Points:
-        """Where people stop: at a viewpoint, anywhere about, in the grounds or far away."""
-        front, concentration = _turns(rng, 1), rng.exponential(self.one_sidedness)
-        side = rng.vonmises(front, concentration, count) / math.tau
+    def _places(
+        self, site: _Site, reach: float, front: Points | None, count: int, rng: Generator
+    ) -> Points:
+        """Where people stop: before the façade whose middle is `front`, if there is one. Else at
+        a viewpoint, anywhere about or in the grounds. Some are far away."""
+        favoured, concentration = _turns(rng, 1), rng.exponential(self.one_sidedness)
+        side = rng.vonmises(favoured, concentration, count) / math.tau
         gap = reach * rng.lognormal(0, PLACE_SPREAD, count)
         places = site.outside(side, gap)
 
@@ -145,6 +167,11 @@ class Tourist:
         within = rng.random(count) < room * _varied(self.within_share, rng)
         first, second = rng.choice(site.outline, (2, count))
         places = np.where(within, first + rng.random(count) * (second - first), places)
+        if front is not None:
+            fan = math.radians(np.exp(rng.uniform(*np.log(WEDGE_ANGLES))))
+            offsets = rng.uniform(*WEDGE_DEPTHS) * rng.normal(size=count)
+            offsets = offsets + 1j * fan * rng.normal(size=count)
+            places = front + reach * np.exp(offsets + 1j * np.angle(front - site.centre))
 
         far = site.outside(side, np.exp(rng.uniform(math.log(FAR_FROM), math.log(FAR_TO), count)))
         return np.where(rng.random(count) < _varied(self.far_share, rng), far, places)
@@ -173,6 +200,12 @@ class _Site:
         along = side % 1 * self._along[-1]
         edge = np.interp(along, self._along, self._ring)
         return edge + gap * (edge - self.centre) / abs(edge - self.centre)
+
+
+def _facing(site: _Site, front: Points, count: int, rng: Generator) -> Points:
+    """What is in the middle of each photo of a façade: its middle, give or take, and behind it."""
+    aside = FACADE_AIM * rng.normal(size=count)
+    return front + (site.centre - front) * (rng.uniform(0, 0.5) + 1j * aside)
 
 
 def _check(model: Instrument | Tourist) -> None:
