@@ -1,6 +1,7 @@
 """Small scenes of bearings. Places are complex numbers: metres east + i north of an origin."""
 
 import csv
+from dataclasses import replace
 
 import numpy as np
 import shapely
@@ -55,3 +56,14 @@ def errors(locations, truth):
     """Metres from each estimate to its true longitude and latitude; NaN where it failed."""
     found = np.array([(location.longitude, location.latitude) for location in locations])
     return GEOD.inv(*found.T, *truth.T)[2]
+
+
+def layer(groups):
+    """One layer from a list of single groups, named by their place in it."""
+    columns = (
+        np.concatenate([getattr(group, name) for group in groups])
+        for name in ("longitude", "latitude", "azimuth")
+    )
+    codes = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
+    names = tuple(map(str, range(len(groups))))
+    return replace(Observations.of(*columns), group=codes, group_names=names)

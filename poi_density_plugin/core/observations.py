@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from .arrays import Floats, Integers, members
+from .arrays import Floats, Integers, Objects, members
 from .tags import Tags
 
 #: Horizontal field of view in degrees where a photo's own is unknown (Thomee et al., 5.2.3).
@@ -47,6 +47,8 @@ class Observations:
     fov: Floats | None = None
     #: Rough range to the subject in metres.
     distance: Floats | None = None
+    #: Each row's user as the table had it.
+    user_label: Objects | None = None
     #: The factor by which `with_user_cap` has scaled each weight.
     capped: Floats | None = None
 

@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from .arrays import Integers
+from .arrays import Floats, Integers
 
 #: Its multiples fill the unit interval evenly.
 GOLDEN = (math.sqrt(5) - 1) / 2
@@ -26,3 +26,23 @@ def row_hash(*columns: np.ndarray) -> Integers:
         for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
             key = (key ^ (key >> np.uint64(shift))) * np.uint64(factor)
     return key
+
+
+def cell_codes(*columns: np.ndarray) -> Integers:
+    """Codes from 0 up that rows share if they are equal in all these whole-number columns.
+
+    >>> cell_codes(np.array([7, -2, 7]), np.array([1, 1, 1])).tolist()
+    [1, 0, 1]
+    """
+    key = np.zeros(len(columns[0]), np.int64)
+    for column in columns:
+        key = key * 2_147_483_659 + column.astype(np.int64)  # a prime: wrapping round does no harm
+    return np.unique(key, return_inverse=True)[1]
+
+
+def row_quantiles(values: Floats, weight: Floats, shares: Floats) -> Floats:
+    """For each row, the values below which lie these shares of its weight: (rows, shares)."""
+    order = np.argsort(values, axis=1)
+    running = np.cumsum(np.take_along_axis(weight, order, 1), axis=1, dtype=float)
+    place = (running[:, None, :] < shares[:, None] * running[:, None, -1:]).sum(axis=2)
+    return np.take_along_axis(values, np.take_along_axis(order, place, 1), 1)

@@ -75,17 +75,33 @@ def number(
 
 
 def choice(
-    name: str, label: str, help: str, options: Sequence[str], default: str | list[str]
+    name: str,
+    label: str,
+    help: str,
+    options: Sequence[str],
+    default: str | list[str],
+    *,
+    optional: bool = False,
 ) -> Parameter:
-    """Static strings, so that scripts read ``METHOD=adaptive``. A list default allows several."""
+    """Static strings, so that scripts read ``METHOD=adaptive``. A list default allows several.
+
+    One that is added to a released algorithm must be `optional`, for the same reason as a `flag`.
+    """
     parameter = QgsProcessingParameterEnum(
-        name, label, list(options), isinstance(default, list), default, usesStaticStrings=True
+        name,
+        label,
+        list(options),
+        isinstance(default, list),
+        default,
+        optional,
+        usesStaticStrings=True,
     )
     return with_help(parameter, help)
 
 
 def flag(name: str, label: str, help: str, default: bool = False) -> Parameter:
-    return with_help(QgsProcessingParameterBoolean(name, label, default), help)
+    """It may be left out, or else QGIS 3.22 would refuse a model that was saved without it."""
+    return with_help(QgsProcessingParameterBoolean(name, label, default, optional=True), help)
 
 
 def text(name: str, label: str, help: str, default: str | None = None) -> Parameter:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from ..core.locate.settings import Settings, Wanted
+from typing import Any
+
+from ..core.locate.settings import FLAGS, KINDS, NUMBERS, Settings, Wanted
 from . import parameters as p
 from .call import Call
 from .resources import tr
 
 
 def settings(*names: str) -> list[p.Parameter]:
-    """The named fields of `Settings`, or all of them, as parameters that may be left unset."""
+    """The named numbers of `Settings`, or all of them, as parameters that may be left unset."""
     declared = [
         p.number(
             "SIGMA_AZIMUTH",
@@ -59,10 +61,28 @@ def settings(*names: str) -> list[p.Parameter]:
     return [parameter for parameter in declared if not names or parameter.name() in names]
 
 
+def kind() -> p.Parameter:
+    return p.choice(
+        "KIND",
+        tr("Kind of observations"),
+        tr(
+            "photos: a crowd of people, a subject with a size, and many strays. instrument: a "
+            "point source, and bearings that were meant. auto lets each group's bearings tell."
+        ),
+        ["auto", *KINDS],
+        "auto",
+        optional=True,
+    )
+
+
 def read_settings(call: Call) -> Settings:
-    values = {name: call.number(name.upper()) for name in vars(Settings())}
-    minimum = values.pop("cluster_minimum")
-    return Settings(**values, cluster_minimum=None if minimum is None else round(minimum))
+    """From whichever of the parameters the algorithm offers."""
+    values: dict[str, Any] = {name: call.number(name.upper()) for name in NUMBERS}
+    values |= {name: call.flag(name.upper()) for name in FLAGS if call.is_set(name.upper())}
+    if values["cluster_minimum"] is not None:
+        values["cluster_minimum"] = round(values["cluster_minimum"])
+    chosen = call.text("KIND")
+    return Settings(**values, kind=chosen if chosen in KINDS else None)
 
 
 def outputs(*names: str) -> list[p.Parameter]:

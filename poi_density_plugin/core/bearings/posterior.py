@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from ..errors import LimitError
 from ..geodesy import Frame
 from ..rounding import round_up
 from ..surface.contours import contour
-from ..surface.patch import Grid
+from ..surface.patch import Grid, Patch
 
 #: The probability that a region and a radius hold.
 CONFIDENCE = 0.95
@@ -97,8 +98,8 @@ class Posterior:
         columns, rows = (np.ceil(size / cell).astype(int) + 2).tolist()
         return Grid(self.frame, cell, *(low - cell).tolist(), columns, rows, self.turn)  # type: ignore[call-arg]
 
-    def density(self, grid: Grid) -> Floats:
-        """How likely each cell is to belong to the subject, scaled to a peak of 1."""
+    def density(self, grid: Grid, height: float = 1.0) -> Floats:
+        """How likely each cell is to belong to the subject, scaled to this peak."""
         centres, widths = (self.edges[:, 1:] + self.edges[:, :-1]) / 2, np.diff(self.edges)
         spread = np.sqrt((self.radius / HALF_HEIGHT) ** 2 + (widths**2 + grid.cell**2) / 4)
         along_x, along_y = (
@@ -106,7 +107,11 @@ class Posterior:
             for at, centre, sigma in zip(grid.centres(), centres, spread)
         )
         values = along_y @ self.mass @ along_x.T
-        return (values / values.max()).astype(np.float32)
+        return (values / values.max() * height).astype(np.float32)
+
+    def patch(self, grid: Grid, height: float = 1.0) -> Patch:
+        """The density with this peak, computed when it is needed."""
+        return Patch(grid, partial(self.density, grid, height))
 
     def footprint(self, grid: Grid, threshold: float) -> shapely.MultiPolygon:
         """Where the density reaches `threshold`, in degrees."""

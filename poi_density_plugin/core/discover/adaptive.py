@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Integers, group_quantile
+from ..arrays import Integers, group_quantile
 from ..bearings.posterior import CONFIDENCE, THRESHOLD, Posterior
 from ..bearings.stated import STATED_LEEWAY, relative_variance
 from ..geodesy import Frame
@@ -18,7 +17,6 @@ from ..locate.result import Location
 from ..locate.settings import Settings, Wanted
 from ..observations import Observations
 from ..sites import SMALLEST_GAP
-from ..surface.patch import Grid, Patch
 from .attention import BLUR, Errors
 from .climb import LEAST_SPREAD, USUAL_SPREAD, Grip, Lore
 from .explanation import Explanation
@@ -87,7 +85,7 @@ def discover(
         if wanted.footprint:
             location = replace(location, footprint=posterior.footprint(grid, threshold))
         if wanted.density:
-            density.append(Patch(grid, partial(_scaled, posterior, grid, height)))
+            density.append(posterior.patch(grid, height))
         locations.append(location)
     evidence = np.array([each.margin for each in subjects]) / math.log(10)
     return Finding(locations, subject, probability, score, evidence, density)
@@ -155,7 +153,3 @@ def _described(plane: Plane, found: Explanation, kept: Integers) -> list[_Subjec
         posterior = Posterior(Frame(*position), float(angle[i]), edges, mass, SIZE * blur[i])
         results.append(_Subject(location, posterior, float(margin[i])))
     return results
-
-
-def _scaled(posterior: Posterior, grid: Grid, height: float) -> Floats:
-    return posterior.density(grid) * np.float32(height)

@@ -6,8 +6,8 @@ import numpy as np
 
 from ..arrays import Floats, Integers, members
 from ..job import Job
-from ..locate.adaptive.bursts import independence
 from ..stats import row_hash
+from .bursts import independence
 from .scene import VISIT, Plane, Scene, coordinates, neighbours, squares
 
 #: A site with this many photos is searched, and learned from, on its own.

@@ -14,10 +14,11 @@ from ..arrays import Booleans, Floats
 from ..errors import InputError
 from ..geodesy import mean_positions
 from ..job import DEFAULT_JOB, Job, Progress
+from ..locate.observer_table import observer_table
 from ..locate.registry import method_named
 from ..locate.result import Located
 from ..locate.run import locate
-from ..locate.settings import DEFAULT_SETTINGS, ESTIMATE_ONLY, Settings
+from ..locate.settings import DEFAULT_SETTINGS, ESTIMATE_ONLY, NUMBERS, Settings
 from ..observations import DEFAULT_USER_CAP
 from ..reading.columns import name_of, parse_number
 from ..reading.rejections import count_of
@@ -54,6 +55,8 @@ class Comparison:
     trials: Trials
     #: By contender's name. The first is the reference, against which the others are tested.
     scores: Mapping[str, Scores]
+    #: The columns of `observer_table`, if they were asked for.
+    observers: Mapping[str, Any] | None = None
 
 
 def compare(
@@ -61,10 +64,14 @@ def compare(
     contenders: Sequence[Contender],
     design: Design = PAPER_DESIGN,
     *,
+    observers: bool = False,
     user_cap: float = DEFAULT_USER_CAP,
     job: Job = DEFAULT_JOB,
 ) -> Comparison:
-    """Score each contender on every sample that `design` draws."""
+    """Score each contender on every sample that `design` draws.
+
+    With `observers`, also measure each observer's bias and spread against the true subjects.
+    """
     if not contenders:
         raise InputError("Choose at least one method.")
     trials = Trials.draw(landmarks, design, job.part(0, 0))
@@ -74,7 +81,20 @@ def compare(
     for contender, part in zip(contenders, job.parts([1] * len(contenders))):
         scores[contender.name] = result = score(trials, contender, user_cap, part)
         job.log(f"{contender.name}: mean error {result.distance.mean():,.1f} m.")
-    return Comparison(trials, scores)
+    return Comparison(trials, scores, _observers(landmarks, job.part(1, 1)) if observers else None)
+
+
+def _observers(landmarks: Landmarks, job: Job) -> dict[str, Any]:
+    seen, truth = landmarks.observations, landmarks.truth
+    places = zip(truth.longitude.tolist(), truth.latitude.tolist())
+    # Subjects may share a name, so their numbers stand in for the names.
+    seen = replace(seen, group_names=tuple(map(str, range(len(truth)))))
+    settings = Settings(known=dict(zip(seen.group_names, places)))
+    seen = seen.take(np.flatnonzero(~np.isnan(seen.azimuth)))
+    if not len(seen):
+        return observer_table(Located(seen, []))
+    quiet = replace(job, progress=_Quiet(job.progress))
+    return observer_table(locate(seen, settings=settings, wanted=ESTIMATE_ONLY, job=quiet))
 
 
 def score(trials: Trials, contender: Contender, user_cap: float, job: Job) -> Scores:
@@ -127,7 +147,7 @@ def read_contenders(columns: Mapping[str, Sequence[Any]]) -> list[Contender]:
     contenders: list[Contender] = []
     for row, cell in enumerate(columns["method"]):
         method = name_of(cell) or ""
-        reads = method_named(method).reads.split()
+        reads = [name for name in method_named(method).reads.split() if name in NUMBERS]
         values: dict[str, Any] = {n: parse_number(columns[n][row]) for n in reads if n in columns}
         given = {name: value for name, value in values.items() if not math.isnan(value)}
         if not given:

@@ -71,7 +71,8 @@ class Truth:
         A missing footprint overlaps nothing. It is NaN where the subject has no area.
         """
         shapes = _project(np.array(footprints, object), self.longitude, self.latitude)
-        shared = np.nan_to_num(shapely.area(shapely.intersection(shapes, self.shapes)))
+        with np.errstate(invalid="ignore"):  # GEOS 3.11 sets this flag for shapes that lie apart
+            shared = np.nan_to_num(shapely.area(shapely.intersection(shapes, self.shapes)))
         true_area = shapely.area(self.shapes)
         union = true_area + np.nan_to_num(shapely.area(shapes)) - shared
         return shared / np.where(true_area > 0, union, np.nan)

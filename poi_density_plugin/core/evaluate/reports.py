@@ -68,7 +68,28 @@ def _comparison(comparison: Comparison) -> Iterator[str]:
     )
     yield from _by_photos(comparison)
     yield from _significance(tables.significance(comparison))
+    yield from _by_observer(comparison)
     yield _by_subject(comparison)
+
+
+def _by_observer(comparison: Comparison) -> Iterator[str]:
+    observers = comparison.observers
+    if not observers or not len(observers["user"]):
+        return
+    yield heading("Observers")
+    yield paragraph(
+        "How far each person or station reads too high against the true subjects, and how widely "
+        "its bearings scatter about that. A bias that few bearings show is drawn toward 0."
+    )
+    most = np.argsort(-observers["n_obs"], kind="stable")[:LISTED_SUBJECTS]
+    yield table(
+        {
+            "Observer": [name or "all others" for name in observers["user"][most]],
+            "Bearings": _cells(observers["n_obs"][most], ","),
+            "Bias (°)": _cells(observers["bias"][most], "+.1f"),
+            "Spread (°)": _cells(observers["spread"][most], ".1f"),
+        }
+    )
 
 
 def _by_photos(comparison: Comparison) -> Iterator[str]:

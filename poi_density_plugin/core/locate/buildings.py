@@ -14,8 +14,8 @@ from ..errors import InputError
 from ..geodesy import EARTH_RADIUS, wrap_degrees
 from ..job import DEFAULT_JOB, Job
 from ..observations import DEFAULT_USER_CAP, Observations
-from .adaptive.fit import Fit
-from .adaptive.run import each_fit, posteriors
+from .adaptive.run import each_solution
+from .adaptive.solution import Solution
 from .run import prepare
 from .settings import DEFAULT_SETTINGS, Settings
 
@@ -48,14 +48,9 @@ class Matches(NamedTuple):
     rank: Integers
     #: The probability that the group's subject is no building in the layer.
     probability_none: Floats
-
-
-class _Group(NamedTuple):
-    posterior: Posterior
-    #: Its most telling observations, their worth, and their chance of showing the subject.
-    rows: Integers
-    weight: Floats
-    aimed: Floats
+    #: The status of the group's position, and the reason if it is ``weak``.
+    status: list[str]
+    reason: list[str | None]
 
 
 def match_buildings(
@@ -77,12 +72,13 @@ def match_buildings(
         buildings = np.where(is_solid, buildings, np.array(None))
     _, seen, occupied = prepare(observations, user_cap)
     tree, rows = shapely.STRtree(buildings), []
-    groups = each_fit(_summarise, seen, settings, job.part(0, 0.6))
+    groups, stations, _ = each_solution(_sampled, seen, settings, job.part(0, 0.6))
+    cameras = seen.take(stations.row)
     for code, group in job.part(0.6, 1).steps(list(zip(occupied.tolist(), groups))):
         found, chance, none = _weigh(group.posterior, tree)
         if occlusion and len(found):
             best = np.argsort(-chance, kind="stable")[:TESTED_BUILDINGS]
-            penalty = _hiding(group, seen, found[best], tree)
+            penalty = _hiding(group, cameras, found[best], tree)
             share = chance[best].sum()
             chance[best] *= np.exp(penalty - penalty.max())
             chance[best] *= share / chance[best].sum()
@@ -92,15 +88,27 @@ def match_buildings(
     group_, building, probability, ranks, nothing = np.array(rows, float).reshape(-1, 5).T
     if unmatched := len(observations.group_names) - np.count_nonzero(ranks == 1):
         job.warn(f"Groups with no building near their subject: {unmatched}.")
+    if weak := sum(each.location.status == "weak" for each in groups):
+        job.warn(f"Groups whose bearings do not fix a place, so that any match is a guess: {weak}.")
+    places = [groups[i].location for i in occupied.searchsorted(group_.ravel()).tolist()]
     return Matches(
-        group_.astype(int), building.astype(int), probability, ranks.astype(int), nothing
+        group_.astype(int),
+        building.astype(int),
+        probability,
+        ranks.astype(int),
+        nothing,
+        [place.status for place in places],
+        [place.reason for place in places],
     )
 
 
-def _summarise(fitted: Fit) -> list[_Group]:
-    views = fitted.views.sample(TESTED_CAMERAS)
-    aimed = fitted.probability[:, :TESTED_CAMERAS]
-    return list(map(_Group, posteriors(fitted), views.row, views.weight, aimed))
+def _sampled(solution: Solution) -> Solution:
+    first = slice(TESTED_CAMERAS)
+    return solution._replace(
+        station=solution.station[first],
+        weight=solution.weight[first],
+        probability=solution.probability[first],
+    )
 
 
 def _weigh(posterior: Posterior, tree: shapely.STRtree) -> tuple[Integers, Floats, float]:
@@ -128,10 +136,12 @@ def _weigh(posterior: Posterior, tree: shapely.STRtree) -> tuple[Integers, Float
     return found, odds / (1 + odds.sum()), 1 / (1 + odds.sum())
 
 
-def _hiding(group: _Group, seen: Observations, found: Integers, tree: shapely.STRtree) -> Floats:
+def _hiding(group: Solution, seen: Observations, found: Integers, tree: shapely.STRtree) -> Floats:
     """For each building, the log likelihood lost because cameras aimed at it cannot see it."""
     frame = group.posterior.frame
-    cameras = np.column_stack(frame.project(seen.longitude[group.rows], seen.latitude[group.rows]))
+    cameras = np.column_stack(
+        frame.project(seen.longitude[group.station], seen.latitude[group.station])
+    )
     outlines = shapely.boundary(shapely.convex_hull(frame.project_geometry(tree.geometries[found])))
     # Lines run to the point nearest the camera, and to six places round the outline.
     around = shapely.line_interpolate_point(outlines[:, None], np.arange(6) / 6, normalized=True)
@@ -151,4 +161,4 @@ def _hiding(group: _Group, seen: Observations, found: Integers, tree: shapely.ST
     is_clear = np.ones(ends.size, bool)
     is_clear[line[blocker != found[line // ends[0].size]]] = False
     is_hidden = ~is_clear.reshape(ends.shape).any(axis=2)
-    return np.log1p(-(1 - SEEN_ANYWAY) * group.aimed * is_hidden) @ group.weight
+    return np.log1p(-(1 - SEEN_ANYWAY) * group.probability * is_hidden) @ group.weight

@@ -47,6 +47,8 @@ class Cloud:
     user: Integers
     #: Radians clockwise from the frame's north; NaN where unknown.
     heading: Floats
+    #: The same in degrees from true north, as it was given.
+    azimuth: Floats
     #: One origin for each group.
     frames: Frame
 
@@ -60,7 +62,8 @@ class Cloud:
             rows.longitude, rows.latitude, rows.azimuth
         )
         frames = Frame(longitude, latitude)
-        return cls(np.column_stack(position), rows.weight, rows.group, rows.user, heading, frames)
+        columns = rows.weight, rows.group, rows.user, heading, rows.azimuth
+        return cls(np.column_stack(position), *columns, frames)
 
     def __len__(self) -> int:
         return len(self.weight)

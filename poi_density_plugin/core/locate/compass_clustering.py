@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -60,9 +61,7 @@ def crossings(lines: Cloud, reach: float) -> Cloud:
     start = lines.take(first[met])
     step = ranges[0, met, None] * np.column_stack([east, north])[first[met]]
     weight = start.weight * lines.weight[second[met]] * stands_for[met]
-    return Cloud(
-        start.position + step, weight, start.group, start.user, start.heading, lines.frames
-    )
+    return replace(start, position=start.position + step, weight=weight)
 
 
 def _pairs(group: Integers) -> tuple[Integers, Integers, Floats]:

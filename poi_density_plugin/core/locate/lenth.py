@@ -6,7 +6,7 @@ Bearings have von Mises errors of one concentration κ per group. All groups ite
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Callable
 
@@ -14,19 +14,22 @@ import numpy as np
 import shapely
 
 from ..arrays import Booleans, Floats, Integers
-from ..geodesy import EARTH_RADIUS, Frame
+from ..bearings.rounding import rounding_variance
+from ..errors import InputError
+from ..geodesy import EARTH_RADIUS, GEOD, Frame, wrap_degrees
 from ..job import Job
 from ..observations import Observations
 from .clusters import Cloud, in_batches
-from .result import Location, first_reasons
-from .settings import Settings, Wanted
+from .result import ELLIPSE_SCALE, Covariance, Location, first_reasons
+from .settings import ESTIMATE_ONLY, Settings, Wanted
 
 #: Lenth's tuning constant c for both robust estimators.
 TUNING = 1.5
-#: Lenth's iteration can circle its solution, so after `FULL_STEPS` it takes shorter steps.
-FULL_STEPS, MAX_STEPS, SHORT_STEP = 40, 200, 0.3
-#: A step below this share of the observers' spread ends the iteration.
-TOLERANCE = 1e-6
+#: Lenth's iteration can circle its solution, so after `FULL_STEPS` Fisher's scoring takes over.
+FULL_STEPS, MAX_STEPS = 40, 200
+#: A step below this share of the observers' spread ends the iteration. After the last step, so
+#: many times more will do.
+TOLERANCE, CREEP = 1e-6, 100
 #: Metres within which two positions are one place.
 SAME_PLACE = 1e-3
 #: A doubtful estimate this many times further off than the observers are spread has run away.
@@ -35,8 +38,6 @@ REMOTE = 20.0
 SINGULAR = 1e-10
 #: The least 1/κ, in square radians, so that perfect bearings still have an ellipse.
 LEAST_VARIANCE = 1e-12
-#: The semi-axes of the 95% ellipse in standard deviations: the root of χ² with 2 degrees.
-ELLIPSE_SCALE = math.sqrt(-2 * math.log(0.05))
 ELLIPSE_VERTICES = 72
 #: The radius that holds 95% of a normal distribution, in its larger standard deviations, as a
 #: cubic in the ratio of the smaller to the larger.
@@ -104,7 +105,24 @@ class _Bearings:
         determinant[abs(determinant) <= SINGULAR * (a * a + b * b + c * c + d * d)] = np.nan
         return (d * first - b * second) / determinant, (a * second - c * first) / determinant
 
+    def scoring_step(self, x: Floats, y: Floats, weight: Floats) -> tuple[Floats, Floats]:
+        """The point after half of Fisher's step toward the same solution, which always climbs."""
+        east, north = x[self.group] - self.easting, y[self.group] - self.northing
+        squared = np.maximum(east * east + north * north, SAME_PLACE**2)
+        pull = weight * (east * self.north - north * self.east) / squared**1.5
+        first, second = -self.total(pull * north), self.total(pull * east)
+        a, b, d = (self.total(weight * v / squared**2) for v in (north**2, -east * north, east**2))
+        determinant = 2 * (a * d - b * b)
+        return x + (d * first - b * second) / determinant, y + (
+            a * second - b * first
+        ) / determinant
+
     def weigh(self, influence: Influence, cosine: Floats, kappa: Floats) -> Floats:
+        """The robust weights, or the plain ones in a group where fewer than two would be left."""
+        robust = self.robust_weights(influence, cosine, kappa)
+        return np.where((self.total(robust > 0) < 2)[self.group], self.weight, robust)
+
+    def robust_weights(self, influence: Influence, cosine: Floats, kappa: Floats) -> Floats:
         return self.weight * influence(np.sqrt(2 * kappa[self.group] * (1 - cosine)))
 
     def concentration(self, weight: Floats, cosine: Floats) -> Floats:
@@ -127,7 +145,7 @@ def _iterate(
         kappa[:] = known_kappa
     squares = lines.total(lines.weight * (lines.easting**2 + lines.northing**2))
     tolerance = TOLERANCE * np.sqrt(squares / lines.total(lines.weight))
-    active = np.arange(lines.groups)
+    active: Integers = np.arange(lines.groups)
     likeliest = np.full((4, lines.groups), -np.inf)
     for step in job.steps(range(MAX_STEPS)):
         east, north, cosine = lines.toward(x[active], y[active])
@@ -135,12 +153,13 @@ def _iterate(
         better = state[0] > likeliest[0, active]
         likeliest[:, active[better]] = state[:, better]
         weight = lines.weigh(influence, cosine, kappa[active])
-        new_x, new_y = lines.solve(weight * east, weight * north)
-        move_x, move_y = new_x - x[active], new_y - y[active]
-        share = 1 if step < FULL_STEPS else SHORT_STEP
-        x[active] += share * move_x
-        y[active] += share * move_y
-        moving = np.hypot(move_x, move_y) > tolerance[active]
+        if step < FULL_STEPS:
+            new_x, new_y = lines.solve(weight * east, weight * north)
+        else:
+            new_x, new_y = lines.scoring_step(x[active], y[active], weight)
+        move = np.hypot(new_x - x[active], new_y - y[active])
+        x[active], y[active] = new_x, new_y
+        moving = move > tolerance[active]
         if not known_kappa:
             cosine = lines.toward(x[active], y[active])[2]
             kappa[active] = lines.concentration(
@@ -150,6 +169,8 @@ def _iterate(
             active, lines = active[moving], lines.only(moving)
         if not len(active):
             break
+    # What still creeps along a flat ridge, but by less than anyone could see, has arrived.
+    active = active[move[moving] > CREEP * tolerance[active]]
     x[active], y[active], kappa[active] = likeliest[1:, active]
     return x, y, kappa, ~np.isin(np.arange(len(x)), active)
 
@@ -179,7 +200,26 @@ def _ellipses(frame: Frame, x: Floats, y: Floats, *axes: Floats) -> list[shapely
 def _locate(
     influence: Influence, observations: Observations, settings: Settings, wanted: Wanted, job: Job
 ) -> list[Location]:
+    if settings.pool_error and settings.sigma_azimuth is None:
+        found = _locate(influence, observations, Settings(), ESTIMATE_ONLY, job.part(0, 0.5))
+        settings = replace(settings, sigma_azimuth=_pooled_error(observations, found))
+        job.log(f"The bearings' error, pooled over all groups: {settings.sigma_azimuth:.2g}°.")
+        job = job.part(0.5, 1)
     return in_batches(partial(_triangulate, influence, settings, wanted), observations, job)
+
+
+def _pooled_error(observations: Observations, found: list[Location]) -> float:
+    """σθ in degrees from the residuals of all groups, each of which uses up two of them."""
+    group = observations.group
+    places = np.array([(each.longitude, each.latitude) for each in found])[group]
+    toward = GEOD.inv(observations.longitude, observations.latitude, *places.T)[0]
+    sizes = np.bincount(group)
+    counts = np.array([each.status == "located" for each in found]) & (sizes > 2)
+    if not counts.any():
+        raise InputError("POOL_ERROR needs a fix of three bearings or more. Set SIGMA_AZIMUTH.")
+    weight = observations.weight * (sizes / np.bincount(group, observations.weight))[group]
+    squares = (weight * wrap_degrees(observations.azimuth - toward) ** 2)[counts[group]]
+    return math.sqrt(squares.sum() / (sizes[counts] - 2).sum())
 
 
 @np.errstate(divide="ignore", invalid="ignore", over="ignore")  # NaN marks a failure
@@ -196,7 +236,9 @@ def _triangulate(
 
     east, north, cosine = lines.toward(x, y)
     robust = lines.weigh(influence, cosine, kappa)
-    major, minor, angle = _axes(lines, robust * east, robust * north, kappa)
+    # Rounded bearings may happen to meet in a point, but are no better for it.
+    certainty = np.minimum(kappa, 1 / rounding_variance(cloud.azimuth, group))
+    major, minor, angle = _axes(lines, robust * east, robust * north, certainty)
     spread = np.sqrt(lines.total(easting**2 + northing**2) / count)
     gap = np.hypot(x[group] - easting, y[group] - northing)
     on_observer = gap < np.maximum(SAME_PLACE, 100 * TOLERANCE * spread[group])
@@ -215,29 +257,37 @@ def _triangulate(
         }
     )
     unmeasured = (lines.total(robust > 0) < 3) & (known_kappa is None)
+    discordant = lines.total(lines.robust_weights(influence, cosine, kappa) > 0) < 2
     collapsed = lines.total(on_observer) > 0
     doubts = first_reasons(
         {
             "the estimate fell on an observer": collapsed,
+            "the bearings disagree far more than SIGMA_AZIMUTH allows": discordant,
             "the iteration did not settle": ~settled,
             "two bearings cannot show their own error: set SIGMA_AZIMUTH": unmeasured,
             "the bearings do not bound the position": unbounded,
             "the error ellipse reaches back past the observers": vague,
         }
     )
-    bounded = ~(unmeasured | unbounded | collapsed)
+    bounded = ~(unmeasured | unbounded | collapsed | discordant)
     radius[~bounded] = np.nan
     ellipses = np.full(len(count), None)
     if wanted.uncertainty and bounded.any():
         frame = cloud.frames_of(bounded)
         ellipses[bounded] = _ellipses(frame, *(v[bounded] for v in (x, y, major, minor, angle)))
     longitude, latitude = cloud.frames.unproject(x, y)
-    rows = zip(failures, doubts, longitude.tolist(), latitude.tolist(), radius.tolist(), ellipses)
+    angle += cloud.frames.project_bearings(longitude, latitude, 0.0)[2]  # from true east
+    skew, trace = (major**2 - minor**2) * np.exp(2j * angle), major**2 + minor**2
+    moments = np.column_stack([trace + skew.real, trace - skew.real, skew.imag]) / 2
+    covariances = [Covariance(*row) if has else None for row, has in zip(moments.tolist(), bounded)]
+    places = zip(longitude.tolist(), latitude.tolist(), doubts, radius.tolist())
     return [
         Location.failed(failure)
         if failure
-        else Location("weak" if doubt else "located", lon, lat, doubt, metres, uncertainty=ellipse)
-        for failure, doubt, lon, lat, metres, ellipse in rows
+        else Location(
+            "weak" if place[2] else "located", *place, uncertainty=ellipse, covariance=covariance
+        )
+        for failure, place, ellipse, covariance in zip(failures, places, ellipses, covariances)
     ]
 
 

@@ -14,14 +14,16 @@ from ..errors import InputError
 if TYPE_CHECKING:
     from ..job import Job
     from ..observations import Observations
-    from .result import Location
+    from .result import Located, Location
     from .settings import Settings, Wanted
 
     #: Gives one `Location` per group name. Every group has a row, and every weight is positive.
-    Locator = Callable[[Observations, Settings, Wanted, Job], list[Location]]
+    #: A method that also learns about observers wraps them in a `Located`.
+    Locator = Callable[[Observations, Settings, Wanted, Job], list[Location] | Located]
 
 _GRID = "max_distance cell_size"
 _PAPER = f"sigma_azimuth sigma_position {_GRID} threshold"
+_LENTH = "sigma_azimuth pool_error"
 _CLUSTER = "cluster_radius cluster_minimum"
 
 
@@ -29,7 +31,7 @@ _CLUSTER = "cluster_radius cluster_minimum"
 class Method:
     #: ``module:function`` within this package.
     entry: str
-    #: The fields of `Wanted` that it can give, and of `Settings` that it reads, space-separated.
+    #: The results that it can give, and the fields of `Settings` that it reads, space-separated.
     gives: str = ""
     reads: str = ""
     needs_azimuth: bool = True
@@ -40,7 +42,11 @@ class Method:
 
 
 METHODS = {
-    "adaptive": Method("adaptive.run:locate", "density footprint uncertainty probability", _PAPER),
+    "adaptive": Method(
+        "adaptive.run:locate",
+        "density footprint uncertainty probability observers",
+        f"{_PAPER} kind axial known",
+    ),
     "sightline-density": Method("sightline_density:locate", "density footprint", _PAPER),
     "geo-relevance": Method("geo_relevance:locate", "density footprint", _GRID),
     "average": Method("average:locate", needs_azimuth=False),
@@ -51,9 +57,9 @@ METHODS = {
     "compass-clustering": Method(
         "compass_clustering:locate", "footprint", f"max_distance {_CLUSTER}"
     ),
-    "lenth-mle": Method("lenth:locate_mle", "uncertainty", "sigma_azimuth"),
-    "lenth-huber": Method("lenth:locate_huber", "uncertainty", "sigma_azimuth"),
-    "lenth-andrews": Method("lenth:locate_andrews", "uncertainty", "sigma_azimuth"),
+    "lenth-mle": Method("lenth:locate_mle", "uncertainty", _LENTH),
+    "lenth-huber": Method("lenth:locate_huber", "uncertainty", _LENTH),
+    "lenth-andrews": Method("lenth:locate_andrews", "uncertainty", _LENTH),
 }
 DEFAULT_METHOD = "adaptive"
 #: The methods whose settings `evaluate.tune` searches.

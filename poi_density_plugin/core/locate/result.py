@@ -5,14 +5,55 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 import shapely
 
-from ..arrays import Booleans, Floats
+from ..arrays import Booleans, Floats, Integers
 from ..observations import Observations
 from ..surface.patch import Patch
+
+#: The semi-axes of a 95% ellipse in standard deviations: the root of χ² with 2 degrees.
+ELLIPSE_SCALE = math.sqrt(-2 * math.log(0.05))
+
+
+class Covariance(NamedTuple):
+    """Of an estimate, in square metres along true east and north."""
+
+    east: float
+    north: float
+    both: float
+
+
+class Learned(NamedTuple):
+    """How a group's bearings were found to err."""
+
+    #: ``photos`` or ``instrument``.
+    kind: str
+    #: σθ in degrees.
+    spread: float
+    stray_share: float
+    #: Metres: the geometric mean of the cameras' distances from the estimate.
+    distance: float
+
+
+class Observers(NamedTuple):
+    """One entry for each person or station that is in several groups."""
+
+    #: One of its rows among the observations.
+    row: Integers
+    #: ``user``; ``station``, a position that is repeated; or ``rest``, all other rows together.
+    role: np.ndarray
+    bearings: Integers
+    #: Degrees by which it reads too high, and the deviation about that. NaN if nothing shows them.
+    bias: Floats
+    spread: Floats
+
+
+NO_OBSERVERS = Observers(
+    np.zeros(0, np.int64), np.zeros(0, str), np.zeros(0, np.int64), np.zeros(0), np.zeros(0)
+)
 
 
 @dataclass(frozen=True)
@@ -34,6 +75,10 @@ class Location:
     density: Sequence[Patch] = ()
     #: For each of the group's observations, in order: the probability that it shows the subject.
     probability: Floats | None = None
+    #: How many of them more probably do than not.
+    supporting: int | None = None
+    covariance: Covariance | None = None
+    learned: Learned | None = None
 
     @classmethod
     def failed(cls, reason: str) -> Location:
@@ -46,6 +91,7 @@ class Located:
 
     observations: Observations
     locations: Sequence[Location]
+    observers: Observers = NO_OBSERVERS
 
     @property
     def density(self) -> list[Patch]:

@@ -35,9 +35,11 @@ def locate(
         job.warn(f"The method {method} does not use {name.upper()}.")
     used, compact, occupied = prepare(observations, user_cap)
     locations = [Location.failed("no usable observation")] * len(used.group_names)
-    for group, location in zip(occupied, chosen.load()(compact, settings, wanted, job)):
+    found = chosen.load()(compact, settings, wanted, job)
+    found = found if isinstance(found, Located) else Located(compact, found)
+    for group, location in zip(occupied, found.locations):
         locations[group] = location
-    return Located(used, locations)
+    return Located(used, locations, found.observers)
 
 
 def prepare(

@@ -22,6 +22,8 @@ from .settings import Wanted
 SHALLOW_CROSSING = math.radians(15)
 #: Cameras whose spread is a smaller share than this of the range, or of σv, are one viewpoint.
 ONE_VIEWPOINT = 0.05
+#: Lines diverge if more than this share of them have their common crossing at their back.
+DIVERGING = 0.75
 #: A group's support is judged on at most this many of its observations.
 SUPPORT_SAMPLE = 50_000
 
@@ -84,4 +86,10 @@ def _weakness(group: Observations, half_angle: Floats, model: Model, peak: Frame
         return "the lines of sight come from one viewpoint"
     if abs(np.exp(2j * heading[passes]).mean()) > math.cos(SHALLOW_CROSSING):
         return "the lines of sight are nearly parallel"
+    # Blurred lines can make a peak among the cameras although they meet only behind them.
+    direction = np.column_stack([np.sin(heading), np.cos(heading)])[passes]
+    camera, normal = np.column_stack([east, north])[passes], direction[:, ::-1] * [1, -1]
+    crossing = np.linalg.lstsq(normal, (normal * camera).sum(axis=1), rcond=None)[0]
+    if np.mean(((crossing - camera) * direction).sum(axis=1) < 0) > DIVERGING:
+        return "the lines of sight diverge"
     return None

@@ -148,6 +148,7 @@ def read_table(
         from .tags import parse_tags  # it loads scipy.sparse, which most runs do not need
 
         measures["tags"] = parse_tags(table.tags)
+    measures["user_label"] = table.user
     observations = Observations(
         longitude, table.latitude, azimuth, group, user, weight, rows, group_names, time, **measures
     )

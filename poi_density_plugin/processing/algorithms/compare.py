@@ -3,7 +3,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ...core.locate.registry import METHODS, method_named
-from .. import evaluation
+from .. import calibration, evaluation
 from .. import observation_parameters as observed
 from .. import parameters as p
 from ..algorithm import Algorithm
@@ -60,6 +60,7 @@ class Compare(Algorithm):
             table("TESTS", tr("Significance"), tr("Mann-Whitney tests against the first method.")),
             table("ERRORS", tr("Errors"), tr("Each method's error on each sample.")),
             observed.rejected(),
+            calibration.observers(),
         ]
 
     def execute(self, call: Call) -> None:
@@ -73,7 +74,15 @@ class Compare(Algorithm):
         needs_azimuth = any(method_named(each.method).needs_azimuth for each in contenders)
         landmarks = evaluation.pair_with_truth(call, needs_azimuth, job.part(0, 0.05))
         cap = call.integer("USER_CAP")
-        result = compare(landmarks, contenders, design, user_cap=cap, job=job.part(0.05, 0.98))
+        observers = call.is_set("OBSERVERS") or call.is_set("REPORT")
+        result = compare(
+            landmarks,
+            contenders,
+            design,
+            observers=observers,
+            user_cap=cap,
+            job=job.part(0.05, 0.98),
+        )
 
         evaluation.write_report(call, lambda path: write_comparison(path, result))
         for name, table in (
@@ -84,6 +93,7 @@ class Compare(Algorithm):
         ):
             if call.is_set(name):
                 write_layer(call, name, table(result), job=job.part(1, 1))
+        write_layer(call, "OBSERVERS", result.observers or {}, job=job.part(1, 1))
 
 
 def _tuned(call: Call) -> list[Contender]:

@@ -1,6 +1,9 @@
 from __future__ import annotations
 
+from dataclasses import replace
+
 from ...core.locate.registry import DEFAULT_METHOD, METHODS, method_named
+from .. import calibration
 from .. import observation_parameters as observed
 from .. import parameters as p
 from .. import subject_parameters as subjects
@@ -40,7 +43,14 @@ class Locate(Algorithm):
                 list(METHODS),
                 DEFAULT_METHOD,
             ),
+            subjects.kind(),
             *p.advanced(
+                *calibration.known(),
+                p.flag(
+                    "AXIAL",
+                    tr("Bearings are known only up to 180°"),
+                    tr("As from a loop or twin antenna, which cannot tell front from back."),
+                ),
                 *observed.fields(
                     "WEIGHT", "AZIMUTH_ERROR", "POSITION_ERROR", "FOV", "DISTANCE", "TIME"
                 ),
@@ -48,6 +58,14 @@ class Locate(Algorithm):
                 *observed.north(),
                 observed.user_cap(),
                 *subjects.settings(),
+                p.flag(
+                    "POOL_ERROR",
+                    tr("Pool the error over all groups"),
+                    tr(
+                        "For the lenth methods: one σθ for the whole season, since a fix of three "
+                        "bearings says little about its own."
+                    ),
+                ),
             ),
             *subjects.outputs(),
             observed.rejected(),
@@ -57,12 +75,15 @@ class Locate(Algorithm):
                 tr("One full-resolution raster per group, for sites that lie far apart."),
                 usual=False,
             ),
+            calibration.observers(),
         ]
 
     def execute(self, call: Call) -> None:
+        from ...core.locate.observer_table import observer_table
         from ...core.locate.run import locate
         from ..observations import read_observations
         from ..rasters import write_density, write_density_folder
+        from ..sinks import write_layer
         from ..subject_outputs import write_subjects
 
         job, name = call.job, call.text("METHOD")
@@ -71,8 +92,12 @@ class Locate(Algorithm):
             subjects.read_wanted(call),
             subjects.read_settings(call),
         )
-        for output in ("density", "footprint", "uncertainty"):
-            if getattr(wanted, output) and output not in method.gives.split():
+        settings = replace(settings, known=calibration.read_known(call, job.part(0, 0)))
+        asked = {
+            output: getattr(wanted, output) for output in ("density", "footprint", "uncertainty")
+        }
+        for output, is_asked in {**asked, "observers": call.is_set("OBSERVERS")}.items():
+            if is_asked and output not in method.gives.split():
                 job.warn(tr("The method {} gives no {}.").format(name, output))
 
         read = read_observations(
@@ -92,6 +117,7 @@ class Locate(Algorithm):
 
         crs = read.rows.layer.crs
         write_subjects(call, located, read.rows, job.part(0.7, 0.8))
+        write_layer(call, "OBSERVERS", observer_table(located), job=job.part(0.8, 0.8))
         read.write_rejected(call, job.part(0.8, 0.82))
         write_density_folder(call, located, crs, job.part(0.82, 0.9))
         write_density(call, located.density, crs, job.part(0.9, 1))

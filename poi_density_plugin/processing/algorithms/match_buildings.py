@@ -46,6 +46,7 @@ class MatchBuildings(Algorithm):
                     "WEIGHT", "AZIMUTH_ERROR", "POSITION_ERROR", "FOV", "DISTANCE", "TIME"
                 ),
                 *observed.north(),
+                subjects.kind(),
                 observed.user_cap(),
                 *subjects.settings("SIGMA_AZIMUTH", "SIGMA_POSITION", "MAX_DISTANCE"),
             ),
@@ -87,6 +88,8 @@ class MatchBuildings(Algorithm):
             "probability": matches.probability,
             "rank": matches.rank,
             "p_none": matches.probability_none,
+            "status": texts(matches.status),
+            "reason": texts(matches.reason),
         }
         shapes, crs = buildings[matches.building], read.rows.layer.crs
         copy_rows(

@@ -86,6 +86,12 @@ class Simulate(Algorithm):
                     tr("If unset, 0 for an instrument and 0.45 for tourists."),
                     maximum=1,
                 ),
+                p.number(
+                    "FACADE_SHARE",
+                    tr("Share of buildings seen from one side (0 to 1)"),
+                    tr("For tourists, who then stand in a wedge before a façade. If unset, 0.25."),
+                    maximum=1,
+                ),
             ),
             p.sink(
                 "OUTPUT",
@@ -110,6 +116,8 @@ class Simulate(Algorithm):
         given = {
             name: call.real(name.upper()) for name in MODEL_SETTINGS if call.is_set(name.upper())
         }
+        if call.text("MODEL") == "tourist" and call.is_set("FACADE_SHARE"):
+            given["facade_share"] = call.real("FACADE_SHARE")
         model = {"tourist": Tourist, "instrument": Instrument}[call.text("MODEL")](**given)
         layer.transform()
         name_field = layer.field("GROUP_FIELD") or layer.field_named("group", "name")

@@ -1,4 +1,4 @@
-import logging
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +8,7 @@ import shapely
 from poi_density_plugin.core.bearings.likelihood import inlier_likelihood_ratio
 from poi_density_plugin.core.errors import LimitError
 from poi_density_plugin.core.evaluate.metrics import Truth
-from poi_density_plugin.core.evaluate.observers import Instrument
+from poi_density_plugin.core.evaluate.observers import Instrument, Tourist
 from poi_density_plugin.core.evaluate.simulate import simulate
 from poi_density_plugin.core.geodesy import Frame, area
 from poi_density_plugin.core.locate.run import locate
@@ -31,20 +31,24 @@ def test_the_bearing_density_integrates_to_one(light, variance):
 
 
 @pytest.mark.parametrize("radius", [8, 300, 200_000])
-def test_it_finds_the_scale_and_the_strays_by_itself(radius, caplog):
+def test_it_finds_the_scale_and_the_strays_by_itself(radius):
     rng = np.random.default_rng(0)
     noise = np.r_[rng.normal(0, 4, 40), rng.uniform(40, 320, 20)]
-    with caplog.at_level(logging.INFO):
-        located = locate(aimed(ring(rng, 60, radius), 0, noise))
+    seen = aimed(ring(rng, 60, radius), 0, noise)
+    located = locate(seen)
     found, evidence = located.locations[0], sightlines(located)
 
     assert found.status == "located"
-    assert abs(place_of(found)) < found.radius < 0.07 * radius
+    assert abs(place_of(found)) < min(found.radius, 0.03 * radius)
+    assert find(seen, kind="instrument", sigma_azimuth=4).radius < 0.07 * radius
     assert found.footprint.contains(point(0))
     assert np.median(evidence.probability[:40]) > 0.9
     assert evidence.probability[40:].max() < 0.2
     assert abs(evidence.residual[:40] - noise[:40]).max() < 4
-    assert "stray share 3" in caplog.text
+    assert 0.19 < found.learned.stray_share < 0.45
+    assert found.learned.spread == pytest.approx(4, rel=0.35)
+    assert found.learned.distance == pytest.approx(radius, rel=0.1)
+    assert found.supporting == pytest.approx(40, abs=2)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -65,33 +69,66 @@ def test_moving_turning_and_shuffling_the_scene(seed):
 
 @pytest.mark.parametrize("count", [4, 12])
 def test_the_region_holds_simulated_targets_95_times_in_100(count):
-    targets = shapely.points(np.linspace(10, 11, 400), 50)
+    targets = shapely.points(np.linspace(10, 11, 800), 50)
     seen = simulate(targets, count, Instrument(azimuth_error=6), seed=5).observations
-    found = locate(seen, wanted=Wanted(False, False, True, False)).locations
-    assert 0.92 <= shapely.contains([each.uncertainty for each in found], targets).mean() <= 0.98
+    stated, wanted = Settings(6, kind="instrument"), Wanted(False, False, True, False)
+    ours, unstated, lenth = (
+        [each.uncertainty for each in locate(seen, *how, wanted=wanted).locations]
+        for how in (("adaptive", stated), (), ("lenth-mle", Settings(6)))
+    )
+    assert 0.92 <= shapely.contains(ours, targets).mean() <= 0.98
+    assert np.nanmedian(shapely.area(ours) / shapely.area(lenth)) < 1.2**2
+    assert shapely.contains(unstated, targets).mean() > 0.97
 
 
-def test_it_beats_the_paper_on_simulated_tourists():
-    subjects = [
-        Frame(i / 10, 45).unproject_geometry(shapely.box(0, 0, 15 + i, 40)) for i in range(100)
-    ]
-    counts = np.tile([5, 10, 20, 40, 100], 20)  # the target is set over this range of sizes
-    seen, truth = simulate(subjects, counts, seed=8).observations, Truth.of(subjects)
+def beside_the_paper(subjects, model):
+    """Our mean distance and overlap over the paper's, on 5 to 100 simulated photos of each."""
+    subjects, counts = subjects * 5, np.repeat([5, 10, 20, 40, 100], len(subjects))
+    seen, truth = simulate(subjects, counts, model, seed=8).observations, Truth.of(subjects)
     ours, theirs = (
-        truth.score(locate(seen, m).locations) for m in ("adaptive", "sightline-density")
+        np.mean(truth.score(locate(seen, m, wanted=Wanted(False, True, False, False)).locations), 1)
+        for m in ("adaptive", "sightline-density")
     )
-    assert ours[0].mean() < 0.7 * theirs[0].mean()
-    assert ours[1].mean() > theirs[1].mean()
+    return ours / theirs
 
 
-@pytest.mark.parametrize(("name", "share"), [("phones", 0.9), ("collars", 1), ("fireballs", 0.9)])
-def test_it_beats_lenth_on_real_bearings(real_data, name, share):
+def test_it_beats_the_paper_on_simulated_photos_of_small_buildings():
+    boxes = [shapely.box(0, 0, 15 + i, 40) for i in range(100)]
+    distance, overlap = beside_the_paper(list(Frame(7, 45).unproject_geometry(boxes)), Tourist())
+    assert distance < 0.9  # 0.7 to 0.8 from seed to seed
+    assert overlap > 1
+
+
+@pytest.mark.parametrize(
+    "model", [Tourist(), Tourist(facade_share=0)], ids=["façades", "all round"]
+)
+def test_it_beats_the_paper_on_simulated_photos_of_its_own_outlines(real_data, model):
+    features = json.loads((real_data / "footprints/footprints.geojson").read_text("utf-8"))
+    outlines = [shapely.geometry.shape(each["geometry"]) for each in features["features"]]
+    assert beside_the_paper(outlines, model)[0] < 0.7
+
+
+@pytest.mark.parametrize(
+    ("name", "share", "slack", "held"),
+    [
+        ("phones", 0.9, 3, 0.85),
+        ("collars", 1, 10, 0.75),
+        ("fireballs", 0.9, 20_000, 0.85),
+        ("beacons", 1, 0, 0.85),
+    ],
+)
+def test_it_beats_lenth_on_real_bearings_with_honest_radii(real_data, name, share, slack, held):
+    """`slack` is how far the set's own truth may be out, in metres."""
     seen, truth = real_set(real_data / name)
-    ours, *theirs = (
+    found = locate(seen, wanted=ESTIMATE_ONLY).locations
+    missed, radius = errors(found, truth), np.array([each.radius for each in found])
+    assert np.mean(missed < radius + slack) >= held
+    assert np.median(radius) < 5 * np.median(missed)
+    theirs = (
         np.nanmean(errors(locate(seen, method, wanted=ESTIMATE_ONLY).locations, truth))
-        for method in ("adaptive", "lenth-mle", "lenth-huber", "lenth-andrews")
+        for method in ("lenth-mle", "lenth-huber", "lenth-andrews")
     )
-    assert ours < share * min(theirs)
+    assert missed.mean() < share * min(theirs)
 
 
 def test_three_photos_from_one_spot_are_weak_and_their_region_holds_the_truth(real_data):
@@ -132,15 +169,15 @@ def test_a_second_subject_shows_in_the_region_and_the_raster(apart):
     found = find(aimed(targets + ring(rng, 60), targets, np.repeat(rng.normal(0, 3, 30), 2)))
     assert "second place" in found.reason
     assert min(abs(place_of(found) - targets)) < 15
-    patch = found.density[0]
-    cells = patch.grid.position(
-        *np.meshgrid(np.arange(patch.grid.columns), np.arange(patch.grid.rows))
-    )
+    assert found.radius > apart
+    parts = [
+        (*patch.grid.position(*np.indices(patch.values().shape)[::-1]), patch.values())
+        for patch in found.density
+    ]
+    x, y, values = (np.concatenate(part, axis=None) for part in zip(*parts))
     for target in point(0), point(apart):
         assert found.uncertainty.distance(target) < 1e-4
-        assert (
-            patch.values()[np.hypot(cells[0] - target.x, cells[1] - target.y) < 3e-4].max() > 0.05
-        )
+        assert values[np.hypot(x - target.x, y - target.y) < 3e-4].max() > 0.05
 
 
 def test_a_burst_counts_about_as_much_as_one_photo():
@@ -171,7 +208,9 @@ def test_neither_a_stranger_nor_one_heavy_weight_silences_the_rest():
     rng = np.random.default_rng(8)
     seen = aimed(ring(rng, 200), 0, rng.normal(0, 5, 200))
     first = np.arange(200) == 0
-    assert find(replace(seen, user=first.astype(int))).radius < 30
+    assert (
+        find(replace(seen, user=first.astype(int)), sigma_azimuth=5, kind="instrument").radius < 30
+    )
     assert find(replace(seen, weight=np.where(first, 1000.0, 1))).radius < 1.3 * find(seen).radius
     assert find(replace(seen, weight=np.full(200, 0.001))).radius == find(seen).radius
 

@@ -7,7 +7,7 @@ from poi_density_plugin.core.evaluate.streets import simulate_streets
 from poi_density_plugin.core.geodesy import Frame
 from poi_density_plugin.core.locate.buildings import match_buildings
 from poi_density_plugin.core.locate.settings import Settings
-from tests.bearings import ORIGIN, aimed, ring
+from tests.bearings import ORIGIN, aimed, layer, ring
 
 FRAME = Frame(*ORIGIN)
 
@@ -45,7 +45,7 @@ def test_a_courtyard_belongs_to_its_building():
 def test_a_nearer_building_hides_a_farther_one():
     seen = aimed(np.linspace(-25, 25, 8) + np.tile([0, -20j], 4), 130j)
     row = boxes((-30, 75, 30, 95), (-20, 105, 20, 145))
-    loose = Settings(sigma_azimuth=8)
+    loose = Settings(sigma_azimuth=8, kind="instrument")
     assert match_buildings(seen, row, loose).building[0] == 1
     assert match_buildings(seen, row, loose, occlusion=True).building[0] == 0
 
@@ -60,3 +60,10 @@ def test_a_collapsed_polygon_is_no_candidate():
 def test_a_layer_without_polygons_is_refused():
     with pytest.raises(InputError, match="no polygon"):
         match_buildings(aimed([0, 50], 40j), np.array([None]))
+
+
+def test_a_match_from_a_weak_position_says_so():
+    rng = np.random.default_rng(3)
+    seen = layer([aimed([0], 60j), aimed(ring(rng, 12) + 60j, 60j, rng.normal(0, 3, 12))])
+    matches = match_buildings(seen, boxes((-15, 45, 15, 75)))
+    assert (matches.status, matches.reason[1]) == (["weak", "located"], None)

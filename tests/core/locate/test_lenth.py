@@ -103,3 +103,50 @@ def test_a_weight_of_two_is_the_bearing_twice(method):
     twice = locate(seen.take(np.array([0, *range(8)])), method).locations[0]
     assert position(heavy) == pytest.approx(position(twice), abs=1e-4)
     assert heavy.radius == pytest.approx(twice.radius, rel=1e-3)
+
+
+TOWERS = [0, 15.32, 8.43], [0, -0.43, 13.49]
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_bearings_that_meet_only_at_the_pole_are_parallel(method):
+    seen = Observations.of([10.399, 10.3997, 10.4003, 10.401], [50] * 4, [0] * 4)
+    found = locate(seen, method).locations[0]
+    assert (found.status, found.reason) == ("failed", "the bearings are parallel or diverge")
+
+
+def test_a_cocked_hat_wider_than_the_stated_error_says_so():
+    found = fix("lenth-andrews", *TOWERS, [47, 308, 166], sigma_azimuth=1.5)
+    assert (found.status, "SIGMA_AZIMUTH" in found.reason) == ("weak", True)
+    assert position(found) == pytest.approx(position(fix("lenth-mle", *TOWERS, [47, 308, 166])))
+
+
+@pytest.mark.parametrize("turn", np.linspace(-2, 2, 9))
+def test_an_iteration_that_circles_its_maximum_settles(turn):
+    assert fix("lenth-mle", *TOWERS, np.array([53, 313, 140]) + turn).status == "located"
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_whole_degrees_that_happen_to_meet_are_no_better_than_whole_degrees(method):
+    found = fix(method, *TOWERS, [43, 342, 117])
+    assert found.radius > 1600 * math.radians(1) / math.sqrt(12)
+
+
+def test_an_error_pooled_over_a_season_gives_honest_ellipses():
+    subjects = shapely.points(np.linspace(10, 11, 600), 50)
+    seen = simulate(subjects, 3, Instrument(position_error=0)).observations
+    own, pooled = (
+        locate(seen, "lenth-mle", Settings(pool_error=pools)).locations for pools in (False, True)
+    )
+    own, pooled = (
+        shapely.contains([each.uncertainty for each in found], subjects).mean()
+        for found in (own, pooled)
+    )
+    assert own < 0.7 < 0.88 < pooled < 0.98
+
+
+def test_the_covariance_is_the_ellipses():
+    found = fix("lenth-mle", *np.delete(EXAMPLE, 5, axis=1))
+    east, north, both = np.array(found.covariance) / UNIT**2
+    errors = [math.sqrt(east), math.sqrt(north), both / math.sqrt(east * north)]
+    assert errors == pytest.approx([0.156, 0.156, 0.664], abs=0.001)

@@ -1,103 +1,157 @@
-"""The final posterior of a batch of groups, and the numbers that sum it up."""
+"""The final posterior of a batch of groups, and its estimate."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...arrays import Booleans, Floats, group_quantile
-from ...bearings.likelihood import Regime
-from ...bearings.posterior import CONFIDENCE
-from ...job import SERIAL_JOB, Job
-from .learning import Lesson
+from ...arrays import Booleans, Floats, Integers, Points
+from .batch import GroupBatch
+from .cells import FAINTEST, normalise
+from .error_models import ErrorModel
+from .likelihood import log_likelihood
 from .mesh import Mesh
-from .posterior import CLOSING, WEIGHING, Search
-from .regimes import pick, representatives, typical_regime, weigh
-from .rivals import find_pair
-from .views import MAX_VIEWS, Views
+from .newton import Residuals, Symmetric, find_peak
+from .pooling import Hyperparameters, responsibilities
+from .search import SEARCHED, Quadrature
+from .standpoints import IS_PHOTOS, Features
 
-#: Cells along the side of the final mesh.
-FINAL = 36
-#: Views from which a group's regime is judged. A large group's mesh closes in on the later samples.
-JUDGING, LARGER_SAMPLES = 192, (1000, 5000)
-#: The final posterior mixes this many regimes over the number of views, within these bounds.
-REGIME_VIEWS, FEWEST_REGIMES, MOST_REGIMES = 160, 4, 14
-#: The share of cameras that count as the nearest, and the most blurs that a radius may be.
-NEAREST_SHARE, MOST_BLURS = 0.2, 3.0
+#: Numerical: cells along the side of the mesh, and the bearings of a group that it is filled from.
+MESH_CELLS, MESHED = 32, 256
+#: Numerical: the posterior mixes this many error models over the root of the number of bearings.
+MODELS = 16
+#: Prior: at this χ², an instrument's estimate is halfway from the crossing to the median.
+MISFIT = 0.3
 
 
 @dataclass(frozen=True)
 class Fit:
     """Lengths are in each group's own units. Arrays have a first axis of groups."""
 
-    views: Views
+    batch: GroupBatch
+    #: The posterior, before `shared_error` widens it.
     mesh: Mesh
     mass: Floats
-    #: The spatial median, which has the least expected error: shape (groups, 2).
-    estimate: Floats
-    #: The typical regime, and the usual viewing distance.
-    regime: Regime
-    distance: Floats
-    #: The logarithm of the odds that the bearings show a subject, against pure noise.
+    estimate: Points
+    #: The typical error model, and the residuals under it.
+    model: ErrorModel
+    residuals: Residuals
+    #: Whether these are more probably photos than an instrument's bearings.
+    is_photos: Booleans
+    #: Whether σθ is stated for an instrument. It is then the whole error, and nothing is shared.
+    is_independent: Booleans
+    #: To which the likelihood was raised.
+    power: Floats
+    #: The logarithm of the Bayes factor against pure noise, and pure noise's prior probability.
     log_odds: Floats
-    #: The probability of pure noise before the group's own bearings were seen.
     noise: Floats
-    has_rival: Booleans
-    #: Shape (groups, views): the probability that each is aimed at the subject.
-    probability: Floats
-
-    def radius(self) -> Floats:
-        """The distance from the estimate that holds the subject with 95% probability."""
-        gap = self.mesh.gap(self.estimate)
-        group = np.repeat(np.arange(len(gap)), gap[0].size)
-        return group_quantile(gap.ravel(), group, CONFIDENCE, self.mass.ravel().astype(float))
-
-    def subject_radius(self) -> Floats:
-        """Half from how widely bearings scatter, half from how near the nearest people stand."""
-        views, blur = self.views.sample(JUDGING), self.regime.blur * self.distance
-        gap = np.hypot(views.x - self.estimate[:, :1], views.y - self.estimate[:, 1:])
-        group = np.repeat(np.arange(len(gap)), gap.shape[1])
-        near = group_quantile(gap.ravel(), group, NEAREST_SHARE, views.weight.ravel().astype(float))
-        return np.clip(np.sqrt(blur * near), blur / 2, MOST_BLURS * blur)
 
 
-def fit(lesson: Lesson, limit: float | None, views: Views, job: Job = SERIAL_JOB) -> Fit:
-    search, regimes = Search.start(views, lesson.prior, limit), lesson.regimes
-    scouts = representatives(lesson.counts[None, :-1], pick(regimes, slice(-1)), 3)[0]
-    mesh, mass = search.scout(pick(regimes, scouts), JUDGING)
+def fit(learned: Hyperparameters, batch: GroupBatch) -> Fit:
+    models = learned.grid.models
+    rough = Quadrature.of(batch, learned.grid)
+    batch, prior = rough.batch, learned.prior(batch)
+    chance = responsibilities(rough.log_evidence, prior)
+    mesh = Mesh.over(rough.cells, rough.posterior(chance), batch.reach, MESH_CELLS)
+    # The posterior takes it that there is a subject. Whether there is, the odds say.
+    is_noise = models.stray == 1
+    sample, by_model = batch.sample(MESHED), (chance.sum(axis=2) + 1e-300) * ~is_noise
+    by_model /= by_model.sum(axis=1, keepdims=True)
 
-    shares = lesson.shares(views.group.tolist())
-    judged = search.believe(mesh.focused(mass, WEIGHING), regimes, JUDGING, job)
-    chance = weigh(judged.log_evidence, shares)
-    noise = shares[:, -1] / shares.sum(axis=1)
-    log_odds = np.log((chance[:, :-1].sum(axis=1) + 1e-300) / (chance[:, -1] + 1e-300))
-    log_odds -= np.log((1 - noise) / noise)
-    typical = typical_regime(chance, regimes)
+    chosen = _representatives(by_model, models, max(round(MODELS / np.sqrt(sample.size)), 2))
+    features = Features.of(sample, mesh.cells)
+    patterns = features.log_masses(sample, mesh.cells) - rough.log_total[..., None]
+    patterns = np.exp(patterns.clip(FAINTEST))
+    shares = np.take_along_axis(prior, chosen[..., None], axis=1)
+    shares = (shares / shares.sum(axis=2, keepdims=True)).astype("f4")
+    logs = log_likelihood(sample, mesh.cells, np.exp(features.log_distance), models.pick(chosen))
+    model, is_photos = _typical(by_model, models), chance.sum(axis=1) @ IS_PHOTOS > 0.5
+    is_independent = learned.grid.is_stated & ~is_photos
+    power, sample_power = (np.where(is_independent, 1, each.power) for each in (batch, sample))
+    logs *= sample_power.astype("f4")[:, None, None]
+    mass = normalise(logs + np.log(shares @ patterns + 1e-37))[0].mean(axis=1)
+    mass = mass.reshape(-1, MESH_CELLS, MESH_CELLS)
 
-    size = min(views.x.shape[1], MAX_VIEWS)
-    count = int(np.clip(REGIME_VIEWS // size, FEWEST_REGIMES, MOST_REGIMES))
-    few, many = (pick(regimes, representatives(chance, regimes, n)) for n in (count // 2, count))
-    for sample in (JUDGING, *(n for n in LARGER_SAMPLES if 2 * n < size)):
-        belief = search.believe(mesh.focused(mass, CLOSING), few, sample, job)
-        mesh, mass = belief.mesh, belief.mass()
+    estimate = mesh.median(mass)
+    if batch.size > sample.size:
+        parts = _weighed(batch, power), _weighed(sample, sample_power)
+        mesh, estimate = _with_all_bearings(*parts, model, mesh, mass, estimate)
+    if not is_photos.all():
+        crossing = _toward_crossing(batch, model, estimate, mesh.deviations(mass)[1])
+        estimate = np.where(is_photos, estimate, crossing)
 
-    mesh = mesh.focused(mass, FINAL)
-    mass = search.believe(mesh, many, size, job).mass()
-    estimate, has_rival = mesh.median(mass), np.zeros(len(views), bool)
+    noise, after = (each[:, is_noise].sum(axis=(1, 2)) for each in (prior, chance))
+    log_odds = np.log((1 - after).clip(1e-300) / after.clip(1e-300) * noise / (1 - noise))
+    log_odds /= batch.sample(SEARCHED).power
+    residuals = Residuals(batch, estimate, model)
+    facts = is_photos, is_independent, power, log_odds, noise
+    return Fit(batch, mesh, mass, estimate, model, residuals, *facts)
 
-    if pair := find_pair(search, mesh.mode(mass), typical, lesson.is_fixed):
-        is_pair, has_rival = pair.is_better[:, None], pair.is_better & (pair.share % 1 > 0)
-        pair_mesh, pair_mass, stronger = pair.posterior(search, FINAL, size)
-        mesh = Mesh(np.where(is_pair[..., None], pair_mesh.edges, mesh.edges))
-        mass = np.where(is_pair[..., None], pair_mass, mass)
-        estimate = np.where(is_pair, stronger, estimate)
-        many, typical = (
-            Regime(*(np.where(is_pair, new, old) for new, old in zip(pair.regime, regime)))
-            for regime in (many, typical)
-        )
-    distance, probability = search.distance(estimate), search.at(estimate, many)[1]
-    typical = Regime(*(column[:, 0] for column in typical))
-    return Fit(
-        views, mesh, mass, estimate, typical, distance, log_odds, noise, has_rival, probability
+
+def _representatives(chance: Floats, models: ErrorModel, count: int) -> Integers:
+    """`count` equally likely models for each group, evenly spaced from tight to loose."""
+    order = np.lexsort(
+        (np.hypot(models.spread, models.blur) / (1.01 - models.stray), models.has_gps)
     )
+    running = np.cumsum(chance[:, order], axis=1)
+    targets = (np.arange(count) + 0.5) / count * running[:, -1:]
+    return order[(running[:, None, :] < targets[:, :, None]).sum(axis=2)]
+
+
+def _typical(chance: Floats, models: ErrorModel) -> ErrorModel:
+    """Each group's average model."""
+    return ErrorModel(
+        np.exp(chance @ np.log(models.spread)),
+        np.exp(chance @ np.log(models.blur)),
+        chance @ models.stray,
+        chance @ models.is_light > 0.5,
+        chance @ models.has_gps > 0.5,
+        np.exp(chance @ np.log(models.range_spread)),
+    )
+
+
+def prior_precision(deviations: Floats, information: Symmetric) -> Floats:
+    """Along each axis, the part of the posterior's precision that is not owed to the bearings."""
+    return np.maximum(deviations**-2.0 - 1 / information.inverse().variances(), 0)
+
+
+def _weighed(batch: GroupBatch, factor: Floats) -> GroupBatch:
+    return replace(batch, weight=batch.weight * factor[:, None])
+
+
+def _with_all_bearings(
+    batch: GroupBatch,
+    sample: GroupBatch,
+    model: ErrorModel,
+    mesh: Mesh,
+    mass: Floats,
+    estimate: Points,
+) -> tuple[Mesh, Points]:
+    """A sample's posterior, moved as far as the other bearings move the peak, and narrowed."""
+    deviations = mesh.deviations(mass)[1]
+    rest = prior_precision(deviations, Residuals(sample, estimate, model).information())
+    share = sample.weight.sum(axis=1) / batch.weight.sum(axis=1)
+    whole = _weighed(batch, share)
+    prior = Symmetric.diagonal(*rest.T)
+    before, after = (find_peak(each, estimate, model, prior, 3)[0] for each in (sample, whole))
+    factor = 1 / np.sqrt(1 + (1 / share[:, None] - 1) * (1 - rest * deviations**2))
+    return mesh.moved(estimate, estimate + after - before, factor), estimate + after - before
+
+
+def _toward_crossing(
+    batch: GroupBatch, model: ErrorModel, median: Points, deviations: Floats
+) -> Points:
+    """Lines that meet in a point are taken at their word: the prior's say grows with their misfit.
+
+    A crossing that the posterior rules out, as of nearly parallel lines, is passed over.
+    """
+    batch = batch.sample(MESHED)
+    model = model._replace(has_gps=np.zeros(len(batch), bool))
+    loose = Symmetric.diagonal(*(1e-3 / deviations.T**2))
+    crossing, _, residuals = find_peak(batch, median, model, loose, 6)
+    misfit = residuals.chi_square() + (batch.weight - residuals.inlier_weight).sum(axis=1) ** 2
+    misfit += np.count_nonzero(~np.isnan(batch.log_range), axis=1)
+    gap = crossing - median
+    is_likely = np.hypot(gap.real / deviations[:, 0], gap.imag / deviations[:, 1]) < 3
+    return median + gap * is_likely / (1 + (misfit / MISFIT) ** 2)

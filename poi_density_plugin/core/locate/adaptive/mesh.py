@@ -7,16 +7,16 @@ from functools import cached_property
 
 import numpy as np
 
-from ...arrays import Floats
+from ...arrays import Floats, Points
+from ...stats import row_quantiles
+from .cells import Cells
 
-#: The first mesh's cells are about even within this distance of the middle, and grow beyond.
-EVEN = 0.5
-#: The share of a mesh's lines that are spread over the whole reach, whatever the probability.
-LOOKOUT = 0.25
-#: The other lines follow this power of the probability, which leaves enough for its flanks.
-CROWDING = 0.25
-#: The logarithm of the least mass kept, against the greatest: single precision's limit.
-FAINTEST = -70
+#: Numerical: the share of a mesh's lines that are spread over the whole reach.
+LOOKOUT = 0.15
+#: Numerical: the others follow this power of the probability, to leave some for its flanks.
+CROWDING = 0.3
+#: The shares of a normal distribution that lie below -1, 0 and 1 deviations.
+SIGMA_SHARES = np.array([0.16, 0.5, 0.84])
 
 
 @dataclass(frozen=True)
@@ -27,16 +27,23 @@ class Mesh:
     edges: Floats
 
     @classmethod
-    def wide(cls, reach: Floats, cells: int) -> Mesh:
-        limit = np.arcsinh(reach / EVEN)[:, None, None]
-        steps = np.linspace(-1, 1, cells + 1)
-        steps = 0.6 * steps + 0.4 * steps**3
-        return cls(EVEN * np.sinh(limit * np.array([steps, steps])))
-
-    @classmethod
-    def at(cls, point: Floats) -> Mesh:
-        """One tiny cell at each group's point."""
-        return cls(point[..., None] + np.array([-1e-9, 1e-9]))
+    def over(cls, cells: Cells, mass: Floats, reach: Floats, count: int) -> Mesh:
+        """A mesh of `count` cells a side, whose lines follow the `mass` of scattered cells."""
+        at = np.stack([cells.x, cells.y], axis=1)
+        variance = np.stack([cells.x_variance, cells.y_variance], axis=1)
+        shares = row_quantiles(at.reshape(2 * len(at), -1), mass.repeat(2, axis=0), SIGMA_SHARES)
+        low, middle, high = shares.T.reshape(3, -1, 2, 1).astype(float)
+        finest = 1 / np.sqrt((1 / variance.astype(float)) @ mass[..., None])
+        width = np.hypot((high - low) / 2, finest)
+        # On this axis, equal steps are even near the peak and grow in proportion far from it.
+        ends = np.arcsinh((reach[:, None, None] * np.array([-1, 1]) - middle) / width)
+        warped = ends[..., :1] + np.diff(ends) * np.linspace(0, 1, 2 * count + 1)
+        margins = (
+            _transfer(middle + width * np.sinh(warped), at, 4 * variance) @ mass[:, None, :, None]
+        )[..., 0]
+        need = np.maximum(margins, 0).astype(float) ** CROWDING
+        need = need / (need.sum(axis=2, keepdims=True) + 1e-300) + LOOKOUT / (2 * count)
+        return cls(middle + width * np.sinh(_invert(need, warped, np.linspace(0, 1, count + 1))))
 
     @cached_property
     def centres(self) -> Floats:
@@ -46,70 +53,62 @@ class Mesh:
     def widths(self) -> Floats:
         return np.diff(self.edges)
 
-    @property
-    def x(self) -> Floats:
-        return self.centres[:, 0, None, :]
-
-    @property
-    def y(self) -> Floats:
-        return self.centres[:, 1, :, None]
-
     @cached_property
-    def log_area(self) -> Floats:
-        return np.log(self.widths[:, 0, None, :] * self.widths[:, 1, :, None]).astype(np.float32)
+    def cells(self) -> Cells:
+        x, y = self.centres.astype("f4").swapaxes(0, 1)
+        width, height = self.widths.astype("f4").swapaxes(0, 1)
+        grid = Cells.of(x[:, None] + 1j * y[..., None], width[:, None], height[..., None])
+        return Cells(*(column.reshape(len(x), -1) for column in grid))
 
-    def focused(self, mass: Floats, cells: int) -> Mesh:
-        """A mesh with the same reach, whose lines follow `mass` on this one."""
-        margins = np.stack([mass.sum(axis=1), mass.sum(axis=2)], axis=1).astype(float)
-        margins /= margins.sum(axis=2, keepdims=True)
-        low, middle, high = np.split(
-            _invert(margins, self.edges, np.array([0.16, 0.5, 0.84])), 3, 2
-        )
-        width = (high - low) / 2
-        # On this axis, equal steps are even near the peak and grow in proportion far from it.
-        warped = np.arcsinh((self.edges - middle) / width)
-        steps = np.diff(warped)
-        # A peak may lie just over the line from the cell that found it.
-        density = margins / steps
-        spilled = density.copy()
-        spilled[..., 1:] = np.maximum(
-            spilled[..., 1:],
-            0.05 * np.minimum(density[..., :-1], margins[..., :-1] / steps[..., 1:]),
-        )
-        spilled[..., :-1] = np.maximum(
-            spilled[..., :-1],
-            0.05 * np.minimum(density[..., 1:], margins[..., 1:] / steps[..., :-1]),
-        )
-        need = spilled**CROWDING * steps
-        need *= (1 - LOOKOUT) / need.sum(axis=2, keepdims=True)
-        need += LOOKOUT * steps / steps.sum(axis=2, keepdims=True)
-        return Mesh(middle + width * np.sinh(_invert(need, warped, np.linspace(0, 1, cells + 1))))
-
-    def joined(self, other: Mesh) -> Mesh:
-        """The lines of both meshes, which have the same reach."""
-        edges = np.sort(np.concatenate([self.edges, other.edges[..., 1:-1]], axis=2))
-        return Mesh(edges + 1e-9 * np.arange(edges.shape[2]))  # no two lines may coincide
-
-    def gap(self, point: Floats) -> Floats:
+    def gap(self, point: Points) -> Floats:
         """Each cell's distance from its group's point."""
-        x, y = point.T[..., None, None]
-        return np.sqrt(((self.x - x) ** 2).astype("f4") + ((self.y - y) ** 2).astype("f4"))
+        x, y = (self.centres - _pairs(point)[..., None]).astype("f4").swapaxes(0, 1) ** 2
+        return np.sqrt(x[:, None] + y[..., None])
 
-    def mode(self, mass: Floats) -> Floats:
-        """The centre of the densest cell, shape (groups, 2)."""
-        best = (np.log(mass) - self.log_area).reshape(len(mass), -1).argmax(axis=1)
-        cell = np.column_stack(np.divmod(best, mass.shape[2])[::-1])
-        return np.take_along_axis(self.centres, cell[..., None], axis=2)[..., 0]
+    def deviations(self, mass: Floats) -> tuple[Floats, Floats]:
+        """Along each axis, the median, and a standard deviation that far tails do not sway."""
+        low, middle, high = np.moveaxis(_invert(_margins(mass), self.edges, SIGMA_SHARES), 2, 0)
+        return middle, (high - low) / 2
 
-    def median(self, mass: Floats) -> Floats:
-        """The point of least expected distance, shape (groups, 2), by Weiszfeld's iteration."""
-        softness = np.exp(self.log_area / 2) / 4
-        point = self.mode(mass)
-        for _ in range(16):
-            pull = mass / (self.gap(point) + softness)
-            margins = np.stack([pull.sum(axis=1), pull.sum(axis=2)], axis=1).astype(float)
-            point = (margins * self.centres).sum(axis=2) / margins.sum(axis=2)
+    def median(self, mass: Floats) -> Points:
+        """The point of least expected distance, by Weiszfeld's iteration."""
+        softness = np.sqrt(self.cells.area).reshape(mass.shape) / 2
+        point = self.deviations(mass)[0] @ np.array([1, 1j])
+        for _ in range(10):
+            margins = _margins(mass / (self.gap(point) + softness))
+            point = (margins * self.centres).sum(axis=2) / margins.sum(axis=2) @ np.array([1, 1j])
         return point
+
+    def moved(self, point: Points, target: Points, factor: Floats) -> Mesh:
+        """With `point` moved to `target`, and lengths along each axis multiplied by `factor`."""
+        offsets = self.edges - _pairs(point)[..., None]
+        return Mesh(_pairs(target)[..., None] + factor[..., None] * offsets)
+
+    def convolved(self, mass: Floats, variance: Floats) -> tuple[Mesh, Floats]:
+        """The mass after an error of this variance along each axis, on a mesh that suits it."""
+        middle, deviation = (column[..., None] for column in self.deviations(mass))
+        wider = np.sqrt(deviation**2 + variance[..., None])
+        offsets = self.edges - middle
+        edges = self.edges + 3 * (wider - deviation) * np.tanh(offsets / (3 * deviation))
+        spread = variance[..., None] + self.widths**2 / 100
+        along_x, along_y = _transfer(edges, self.centres, spread).swapaxes(0, 1)
+        mass = np.maximum(along_y @ mass @ along_x.swapaxes(1, 2), 1e-30)
+        return Mesh(edges), mass / mass.sum(axis=(1, 2), keepdims=True)
+
+
+def _pairs(point: Points) -> Floats:
+    return np.stack([point.real, point.imag], axis=-1)
+
+
+def _margins(mass: Floats) -> Floats:
+    return np.stack([mass.sum(axis=1), mass.sum(axis=2)], axis=1).astype(float)
+
+
+def _transfer(edges: Floats, centres: Floats, variance: Floats) -> Floats:
+    """The share that falls between each two edges, of a logistic distribution about each centre."""
+    slope = (np.pi / np.sqrt(12 * variance)).astype("f4")[..., None, :]
+    below = np.tanh((edges.astype("f4")[..., None] - centres.astype("f4")[..., None, :]) * slope)
+    return np.diff(below, axis=-2) / 2
 
 
 def _invert(shares: Floats, edges: Floats, quantiles: Floats) -> Floats:
@@ -120,13 +119,3 @@ def _invert(shares: Floats, edges: Floats, quantiles: Floats) -> Floats:
     # Rows are set apart, so that one call interpolates them all.
     apart = 2 * np.arange(running[..., 0].size).reshape(*running.shape[:-1], 1)
     return np.interp(quantiles + apart, (running + apart).ravel(), edges.ravel())
-
-
-def normalise(log_mass: Floats) -> tuple[Floats, Floats]:
-    """Masses that sum to 1 over the last two axes, and the logarithm of their former sum."""
-    top = log_mass.max(axis=(-2, -1), keepdims=True)
-    mass = log_mass - top
-    np.exp(np.maximum(mass, FAINTEST, out=mass), out=mass)
-    total = mass.sum(axis=(-2, -1), keepdims=True)
-    mass /= total
-    return mass, (top + np.log(total))[..., 0, 0]

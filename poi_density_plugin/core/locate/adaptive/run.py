@@ -3,122 +3,100 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections import Counter
+from dataclasses import replace
 from functools import partial
 from typing import Callable, TypeVar
 
 import numpy as np
+import shapely
 
-from ...arrays import Floats
-from ...bearings.posterior import CELLS, THRESHOLD, Posterior
-from ...bearings.stated import relative_variance
-from ...geodesy import Frame
-from ...job import SERIAL_JOB, Job
+from ...bearings.posterior import CELLS, THRESHOLD
+from ...job import Job
 from ...observations import Observations
-from ...surface.patch import Patch
-from ..result import Location
+from ..result import Learned, Located, Location, Observers
 from ..settings import Settings, Wanted
-from .fit import Fit, fit
-from .learning import learn
-from .regimes import Table
-from .verdict import weaknesses
-from .views import Views, batches
+from .batch import GroupBatch
+from .layer import LayerModel, learn
+from .solution import Solution, solve
+from .stations import Stations
 
 Result = TypeVar("Result")
 
-#: Thousands of groups share this many cells of density, but each has at least the second across.
+#: Numerical: thousands of groups share this many cells of density, with at least the second across.
 ALL_CELLS, FEWEST_CELLS = 1e7, 36
-#: A group with more views than this runs in the calling thread, where a cancel can reach it.
-LARGE_GROUP = 4_000
 
 
-def each_fit(
-    function: Callable[[Fit], list[Result]],
-    observations: Observations,
-    settings: Settings,
-    job: Job,
-) -> list[Result]:
-    """Learn from the layer, fit every group, and give `function`'s result for each group.
+def each_solution(
+    function: Callable[[Solution], Result], observations: Observations, settings: Settings, job: Job
+) -> tuple[list[Result], Stations, Observers]:
+    """Learn from the layer, solve every group, and give `function` of each solution in order.
 
-    `function` takes a batch's `Fit` and runs in the workers, so it must pickle.
+    `function` runs in the workers, so it must pickle.
     """
-    groups = batches(observations, settings, job)
-    fixed = None if settings.sigma_azimuth is None else math.radians(settings.sigma_azimuth)
-    has_ranges = not all(np.isnan(views.log_range).all() for views in groups)
-    table = Table.first(fixed, relative_variance(observations)[1], has_ranges)
-    learning = max(0.05, min(0.6, 3000 / len(observations)))
-    lesson = learn(groups, table, settings.max_distance, job.part(0, learning))
-
-    work = partial(_fit_batch, function, partial(fit, lesson, settings.max_distance))
-    small = [views for views in groups if views.x.shape[1] <= LARGE_GROUP]
-    large, split = groups[len(small) :], learning + (1 - learning) * len(small) / len(groups)
-    done = list(job.part(learning, split).map(work, small))
-    done += [work(views, job) for views in job.part(split, 1).steps(large)]
-
-    spread, blur, stray, distance = np.median(np.concatenate([facts for facts, _ in done]), axis=0)
-    job.log(
-        f"Learned from the layer: compass spread {math.degrees(spread):.2g}°, stray share "
-        f"{stray:.0%}, viewing distance {distance:,.0f} m, and {blur:,.1f} m for the subject's "
-        "size and the cameras' position error together."
-    )
-    results = [result for _, batch in done for result in batch]
-    return [results[i] for i in np.argsort(np.concatenate([views.group for views in groups]))]
+    learning = max(0.1, min(0.5, 4000 / len(observations)))
+    model, groups, stations, observers = learn(observations, settings, job.part(0, learning))
+    done = job.part(learning, 1).map(partial(_solve_batch, function, model), groups)
+    rows = sorted((row for batch in done for row in batch), key=lambda row: row[0])
+    _log([row[1] for row in rows], job)
+    return [row[2] for row in rows], stations, observers
 
 
-def _fit_batch(
-    function: Callable[[Fit], list[Result]],
-    fitter: Callable[[Views, Job], Fit],
-    views: Views,
-    job: Job = SERIAL_JOB,
-) -> tuple[Floats, list[Result]]:
-    fitted = fitter(views, job)
-    regime, metres = fitted.regime, fitted.distance * views.scale
-    facts = np.column_stack([regime.spread, regime.blur * metres, regime.stray, metres])
-    return facts, function(fitted)
+def _solve_batch(
+    function: Callable[[Solution], Result], model: LayerModel, batch: GroupBatch
+) -> list[tuple[int, Learned | None, Result]]:
+    return [(each.group, each.location.learned, function(each)) for each in solve(model, batch)]
 
 
-def locate(
-    observations: Observations, settings: Settings, wanted: Wanted, job: Job
-) -> list[Location]:
-    across = min(max(math.sqrt(ALL_CELLS / len(observations.group_names)), FEWEST_CELLS), CELLS)
-    return each_fit(partial(_locations, settings, wanted, across), observations, settings, job)
-
-
-def posteriors(fitted: Fit) -> Iterator[Posterior]:
-    """Each group's posterior in metres."""
-    views = fitted.views
-    sizes = fitted.subject_radius()
-    for i, scale in enumerate(views.scale.tolist()):
-        frame = Frame(float(views.longitude[i]), float(views.latitude[i]))
-        edges = fitted.mesh.edges[i] * scale
-        yield Posterior(frame, float(views.turn[i]), edges, fitted.mass[i], float(sizes[i] * scale))
-
-
-def _locations(settings: Settings, wanted: Wanted, across: float, fitted: Fit) -> list[Location]:
-    views, radius = fitted.views, fitted.radius()
-    point = fitted.estimate @ np.array([1, 1j]) * views.scale * np.exp(1j * views.turn)
-    longitude, latitude = Frame(views.longitude, views.latitude).unproject(point.real, point.imag)
-    threshold = THRESHOLD if settings.threshold is None else settings.threshold
-    locations = []
-    for i, (posterior, reason) in enumerate(zip(posteriors(fitted), weaknesses(fitted, radius))):
-        footprint, patches, probability = None, [], None
-        if wanted.footprint or wanted.density:
-            grid = posterior.grid(settings.cell_size, across)
-            footprint = posterior.footprint(grid, threshold) if wanted.footprint else None
-            patches = [Patch(grid, partial(posterior.density, grid))] * wanted.density
-        if wanted.probability:
-            probability = fitted.probability[i, np.unique(views.row[i], return_index=True)[1]]
-        locations.append(
-            Location(
-                "weak" if reason else "located",
-                float(longitude[i]),
-                float(latitude[i]),
-                reason,
-                float(radius[i] * views.scale[i]),
-                footprint,
-                posterior.region() if wanted.uncertainty else None,
-                patches,
-                probability,
-            )
+def _log(learned: list[Learned | None], job: Job) -> None:
+    for kind, count in Counter(each.kind for each in learned if each).most_common():
+        spread, stray, distance = np.median(
+            [e[1:] for e in learned if e and e.kind == kind], axis=0
         )
-    return locations
+        job.log(
+            f"Groups of the kind {kind}: {count:,}. Their usual bearing errs by {spread:.2g}°, "
+            f"from {distance:,.0f} m away, and {stray:.0%} are stray."
+        )
+
+
+def locate(observations: Observations, settings: Settings, wanted: Wanted, job: Job) -> Located:
+    across = min(max(math.sqrt(ALL_CELLS / len(observations.group_names)), FEWEST_CELLS), CELLS)
+    draw = partial(_drawn, settings, wanted, across)
+    results, stations, observers = each_solution(draw, observations, settings, job)
+    aimed = np.empty(len(stations.row))
+    for _, station, probability in results:
+        aimed[station] = probability
+    aimed = aimed[stations.of_row] * stations.agreement
+    supporting = np.bincount(observations.group, aimed > 0.5).astype(int).tolist()
+    locations = [
+        replace(location, supporting=count, probability=aimed[rows] if wanted.probability else None)
+        for (location, _, _), count, rows in zip(results, supporting, observations.group_rows())
+    ]
+    return Located(observations, locations, observers)
+
+
+def _drawn(
+    settings: Settings, wanted: Wanted, across: float, solution: Solution
+) -> tuple[Location, np.ndarray, np.ndarray]:
+    """The location with the shapes that are wanted, and its stations' probabilities."""
+    location, posterior = solution.location, solution.posterior
+    parts = [(posterior, 1.0)]
+    if solution.rival:
+        parts.append((solution.rival[0], solution.rival[1] / (1 - solution.rival[1])))
+    if wanted.uncertainty:
+        location = replace(location, uncertainty=_union([each.region() for each, _ in parts]))
+    if wanted.footprint or wanted.density:
+        grids = [each.grid(settings.cell_size, across) for each, _ in parts]
+    if wanted.footprint:
+        threshold = THRESHOLD if settings.threshold is None else settings.threshold
+        location = replace(location, footprint=posterior.footprint(grids[0], threshold))
+    if wanted.density:
+        patches = [each.patch(grid, height) for (each, height), grid in zip(parts, grids)]
+        location = replace(location, density=patches)
+    return location, solution.station, solution.probability
+
+
+def _union(regions: list[shapely.MultiPolygon]) -> shapely.MultiPolygon:
+    if len(regions) == 1:
+        return regions[0]
+    return shapely.multipolygons(shapely.get_parts(shapely.union_all(shapely.make_valid(regions))))

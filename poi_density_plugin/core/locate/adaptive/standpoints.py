@@ -1,128 +1,99 @@
 """What the cameras' positions alone say about where the subject is: the prior.
 
-People stand near their subject, and at rather similar distances from it. How near and how similar
-is learned from the layer. A second, vague component allows for a subject far from everyone.
+It is a mixture of patterns in which people stand. Each pattern is a density over the subject's
+position, written in three features of how the cameras would look from there.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ...arrays import Floats
-from .mesh import Mesh, normalise
-from .views import Views
+from .batch import GroupBatch
+from .cells import FAINTEST, Cells
 
-#: Cameras that the prior looks at, and the number at which it has half its full strength.
-CAMERAS, HALF_STRENGTH = 48, 3.0
-#: In units of the group's scale: no camera counts as nearer than this.
+#: Numerical: the cameras that the prior looks at.
+CAMERAS = 48
+#: Prior: in spreads of the cameras, none counts as nearer than this.
 NEAREST = 0.15
-#: The coefficients before learning, and how far learning may be expected to move them.
-USUAL = np.array([-5.0, -2.5, 0.0, 0.0, -0.5])
-LEEWAY = np.array([3.0, 3.0, 1.5, 2.5, 3.0])
-#: The vague component falls off with this power of the distance. At 2 a subject would be as
-#: likely in every doubling of it, and chance crossings far away would win too often.
-FADE = 2.6
-#: The vague component's share before learning, and the number of groups that this is worth.
-VAGUE, VAGUE_GROUPS = 0.04, 20.0
+#: Prior: the metres from which landmarks are photographed, and the scale of their logarithm.
+PHOTO_DISTANCE = 90.0, 1.0
 
 
-def _size(values: Floats) -> Floats:
-    """A square near 0 that turns linear far out, so that a few distant cameras do not rule."""
-    return np.sqrt(0.5 + values * values)
+class Pattern(NamedTuple):
+    #: Its probability for an instrument, and for photos.
+    shares: tuple[float, float]
+    #: The density falls with this power of the viewing distance.
+    decay: float
+    #: The middle and scale of Student's t on `Features.scatter` and on `Features.fan`.
+    scatter: tuple[float, float] | None = None
+    fan: tuple[float, float] | None = None
 
 
-class Standing(NamedTuple):
-    """How the cameras stand about each cell of a mesh."""
+#: The shares are priors. `benchmarks.standpoints` fits the rest: the façade to real tourists, all
+#: round to simulated ones, and the survey to real bearings. For a distant subject, the cube makes
+#: all parallaxes equally likely.
+PATTERNS = {
+    "façade": Pattern((0.05, 0.6), 3.7, (-0.69, 0.34), (-3.61, 0.54)),
+    "all round": Pattern((0.15, 0.38), 2.6, None, (0.4, 1.24)),
+    "survey": Pattern((0.6, 0.0), 3.0, (-1.34, 0.89), (-1.08, 1.32)),
+    "distant": Pattern((0.2, 0.02), 3.0),
+}
+#: The prior's components: each kind with each pattern that it may have.
+COMPONENTS = [(kind, p) for kind in (0, 1) for p in PATTERNS.values() if p.shares[kind]]
+IS_PHOTOS = np.array([kind for kind, _ in COMPONENTS], bool)
 
-    #: Shape (groups, y, x): the mean logarithm of their distances, its mean deviation about
-    #: that, and its mean deviation about the layer's usual scale.
-    mean: Floats
-    deviation: Floats
-    oddness: Floats
-    #: Shape (groups, 1, 1): how much they are worth, 0 to 1, and the logarithm of the layer's
-    #: usual scale in the group's units.
-    strength: Floats
-    usual: Floats
-    log_area: Floats
 
-    @classmethod
-    def on(cls, mesh: Mesh, views: Views) -> Standing:
-        views = views.sample(CAMERAS)
-        x, y = (
-            (mesh.centres[:, axis, None].astype("f4") - v[..., None]) ** 2
-            + (mesh.widths[:, axis, None] ** 2 / 24 + NEAREST**2 / 2).astype("f4")
-            for axis, v in enumerate((views.x, views.y))
-        )
-        logs = 0.5 * np.log(x[:, :, None, :] + y[:, :, :, None])
-        total = views.weight.sum(axis=1)[:, None, None]
-        share, usual = views.weight / total[:, 0], views.usual[:, None, None].astype("f4")
-        mean = np.einsum("gn,gnyx->gyx", share, logs)
-        deviation, oddness = (
-            np.einsum("gn,gnyx->gyx", share, _size(logs - about[:, None]))
-            for about in (mean, usual)
-        )
-        return cls(mean, deviation, oddness, total / (total + HALF_STRENGTH), usual, mesh.log_area)
+class Features(NamedTuple):
+    """How the cameras stand about each cell: shape (groups, cells)."""
 
-    def features(self) -> Floats:
-        """The terms of the logarithm of the prior, shape (terms, groups, y, x)."""
-        mean, strength = self.mean, self.strength
-        return np.array(
-            [
-                strength * mean,
-                strength * self.deviation,
-                _size(mean),
-                _size(mean - self.usual),
-                strength * self.oddness,
-            ]
-        )
+    #: The mean logarithm of their distances, in the group's units.
+    log_distance: Floats
+    #: The logarithm of the deviation about that mean.
+    scatter: Floats
+    #: The logarithm of the circular variance of the directions in which they lie.
+    fan: Floats
 
     @classmethod
-    def join(cls, parts: Sequence[Standing]) -> Standing:
-        return cls(*map(np.concatenate, zip(*parts)))
+    def of(cls, batch: GroupBatch, cells: Cells) -> Features:
+        batch = batch.sample(CAMERAS)
+        share = batch.crowd_weight / batch.crowd_weight.sum(axis=1, keepdims=True)
+        share, position = share.astype("f4")[:, None], batch.position.astype("c8")[..., None]
+        x, y = cells.x[:, None] - position.real, cells.y[:, None] - position.imag
+        squared = x * x + y * y + np.float32(NEAREST**2)
+        logs, inverse = 0.5 * np.log(squared), 1 / np.sqrt(squared)
+        mean = share @ logs
+        logs -= mean
+        deviation = np.sqrt(share @ (logs * logs))
+        resultant = np.sqrt((share @ (x * inverse)) ** 2 + (share @ (y * inverse)) ** 2)
+        # The constants keep both logarithms finite where all cameras look alike.
+        return cls(mean[:, 0], np.log(deviation[:, 0] + 0.05), np.log(1.02 - resultant[:, 0]))
+
+    def log_density(self, pattern: Pattern) -> Floats:
+        """Up to a constant, at any scale."""
+        result = -pattern.decay * self.log_distance
+        for feature, student in (self.scatter, pattern.scatter), (self.fan, pattern.fan):
+            if student is not None:
+                result += log_student(feature, *student)
+        return result
+
+    def log_photo_factor(self, scale: Floats) -> Floats:
+        """What photos add to it: their usual distance. `scale` is metres to each group's unit."""
+        usual = np.log(PHOTO_DISTANCE[0] / scale).astype("f4")[:, None]
+        return log_student(self.log_distance, usual, PHOTO_DISTANCE[1])
+
+    def log_masses(self, batch: GroupBatch, cells: Cells) -> Floats:
+        """Of each cell, up to a constant: shape (groups, components, cells)."""
+        is_beyond = cells.x**2 + cells.y**2 > (batch.reach**2)[:, None]
+        area = np.log(cells.area) + np.float32(2 * FAINTEST) * is_beyond
+        kinds = area, area + self.log_photo_factor(batch.scale)
+        patterns = {pattern: self.log_density(pattern) for pattern in PATTERNS.values()}
+        return np.stack([kinds[kind] + patterns[pattern] for kind, pattern in COMPONENTS], axis=1)
 
 
-@dataclass(frozen=True)
-class Prior:
-    coefficients: tuple[float, ...] = tuple(USUAL)
-    vague: float = VAGUE
-
-    def _components(self, standing: Standing) -> Floats:
-        """The logarithm of each cell's mass under the two components, not yet normalised."""
-        near = np.einsum("f,fgyx->gyx", np.array(self.coefficients, "f4"), standing.features())
-        vague = -np.log1p(np.exp(FADE * standing.mean))
-        return np.array([near + vague, vague]) + standing.log_area
-
-    def _offsets(self, wide: Standing) -> Floats:
-        shares = np.log(np.array([1 - self.vague, self.vague], "f4"))[:, None]
-        return (shares - normalise(self._components(wide))[1])[..., None, None]
-
-    def log_mass(self, standing: Standing, wide: Standing) -> Floats:
-        """Each cell's prior probability. `wide` is the same groups on the widest mesh."""
-        return np.logaddexp(*(self._components(standing) + self._offsets(wide)))
-
-    def learned(self, standing: Standing, wide: Standing, log_likelihood: Floats) -> Prior:
-        """The prior under which the groups' bearings are likeliest, by EM with Newton steps."""
-        prior = self
-        features, wide_features = standing.features(), wide.features()
-        for _ in range(8):
-            found, evidence = normalise(
-                prior._components(standing) + prior._offsets(wide) + log_likelihood
-            )
-            is_near = np.exp(evidence[0] - np.logaddexp(*evidence))
-            expected = normalise(prior._components(wide))[0][0]
-            usual = np.einsum("fgyx,gyx->fg", wide_features, expected)
-            slope = (np.einsum("fgyx,gyx->fg", features, found[0]) - usual) @ is_near
-            slope -= (prior.coefficients - USUAL) / LEEWAY**2
-            centred = (wide_features - usual[..., None, None]).reshape(len(USUAL), -1)
-            curvature = (centred * (expected * is_near[:, None, None]).ravel()) @ centred.T
-            step = np.linalg.solve(curvature + np.diag(LEEWAY**-2), slope)
-            step /= max(1, np.abs(step / LEEWAY).max() * 2)
-            vague = ((1 - is_near).sum() + VAGUE * VAGUE_GROUPS) / (len(is_near) + VAGUE_GROUPS)
-            prior = replace(
-                prior, coefficients=tuple(prior.coefficients + step), vague=float(vague)
-            )
-        return prior
+def log_student(value: Floats, middle: Floats | float, scale: Floats | float) -> Floats:
+    """The log density of Student's t with 5 degrees of freedom, less that at its middle."""
+    z = (value - middle) / scale
+    return -3 * np.log1p(z * z / 5)

@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...arrays import Booleans, Floats, Integers, group_quantile
-from ...observations import Observations
+from ..arrays import Booleans, Floats, Integers
+from ..stats import cell_codes
 
 #: Metres across one spot: what a GPS wanders while its owner stands still.
 SPOT = 16.0
@@ -23,26 +23,6 @@ SHARED_ERROR = np.radians(4)
 ONE_WAY, STEP = 0.978, 0.5
 #: Spots are counted on grids with these offsets, so that no cell's edge splits a burst in all.
 OFFSETS = (0.17, 0.5, 0.83)
-#: Errors are never quite independent, so even the best observation counts for a little less than 1.
-CAUTION = 0.97
-#: The most observations that a stated weight can make one count for.
-HEAVIEST = 5.0
-
-
-def worth(observations: Observations, easting: Floats, northing: Floats, heading: Floats) -> Floats:
-    """The power to which each bearing's likelihood is raised. Only the weights' ratios matter."""
-    group = observations.group
-    sizes = np.bincount(group)
-    share = independence(easting, northing, heading, group, observations.user)
-    stated = observations.weight
-    if observations.capped is not None:  # the cap and the correlations discount the same thing
-        stated, share = stated / observations.capped, np.minimum(share, observations.capped)
-    if stated.min() < stated.max():
-        usual = np.exp(np.bincount(group, np.log(stated)) / sizes)
-        usual = np.maximum(usual, group_quantile(stated, group, 0.75))
-        stated = np.minimum(stated / usual[group], HEAVIEST)
-        share = share * stated * np.minimum(sizes / np.bincount(group, stated), 1)[group]
-    return CAUTION * share
 
 
 def independence(
@@ -78,8 +58,5 @@ def is_one_viewpoint(reach: Floats, heading: Floats, group: Integers) -> Boolean
 
 def _alike(*columns: np.ndarray) -> tuple[Integers, Integers]:
     """For whole-number columns: a code that equal rows share, and how many share it."""
-    key = np.zeros(len(columns[0]), np.int64)
-    for column in columns:
-        key = key * 2_097_169 + column.astype(np.int64)  # a prime: wrapping round does no harm
-    _, code, counts = np.unique(key, return_inverse=True, return_counts=True)
-    return code, counts[code]
+    code = cell_codes(*columns)
+    return code, np.bincount(code)[code]

@@ -1,0 +1,105 @@
+"""Groups that are alike teach one another how their bearings err (empirical Bayes).
+
+A group's prior over error models and patterns is a mixture of the general one and of the other
+groups' posteriors, each weighed by how alike the two are in size and in spread, and how near.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from ...arrays import Floats, Integers
+from ...geodesy import EARTH_RADIUS, unit_vectors
+from ...job import Job
+from ...stats import GOLDEN
+from .batch import GroupBatch
+from .error_models import ErrorModelGrid
+from .search import SEARCHED, Quadrature
+
+#: Numerical: the most groups and bearings that are learned from.
+GROUPS, BEARINGS = 400, 4000
+#: Prior: the general prior is worth the first number of groups, and all others at most the second.
+PRIOR_GROUPS, MOST_TAUGHT = 2.0, 20.0
+#: Prior: groups whose sizes or spreads differ by e to this power teach each other nothing.
+UNLIKE = 2.0
+
+
+class Hyperparameters(NamedTuple):
+    grid: ErrorModelGrid
+    #: The groups that were learned from: their codes, `_traits`, and posteriors over the grid.
+    group: Integers
+    traits: Floats
+    responsibilities: Floats
+
+    @classmethod
+    def learn(
+        cls, batches: Sequence[GroupBatch], grid: ErrorModelGrid, job: Job
+    ) -> Hyperparameters:
+        nothing = np.zeros((0, *grid.prior.shape))
+        if sum(map(len, batches)) < 2:
+            return cls(grid, np.zeros(0, np.int64), np.zeros((0, 5)), nothing)
+        sample = sample_groups(batches, GROUPS, BEARINGS)
+        evidence = np.concatenate(list(job.map(partial(_evidence, grid), sample)))
+        group = np.concatenate([batch.group for batch in sample])
+        traits = np.concatenate([_traits(batch) for batch in sample])
+        general = grid.prior_for(*np.exp(traits.T[:2]))
+        learned = cls(grid, group, traits, responsibilities(evidence, general))
+        likeness = learned._likeness(group, traits)
+        for _ in range(15):
+            prior = PRIOR_GROUPS * general + np.tensordot(likeness, learned.responsibilities, 1)
+            learned = learned._replace(responsibilities=responsibilities(evidence, prior))
+        return learned
+
+    def _likeness(self, group: Integers, traits: Floats) -> Floats:
+        """What each group that was learned from is worth to each of these. The nearest come first.
+
+        A group's own evidence is left out, to count only once.
+        """
+        gaps = cdist(traits[:, :2], self.traits[:, :2], "sqeuclidean") / UNLIKE**2
+        alike = np.maximum(1 - gaps, 0) ** 2 * (group[:, None] != self.group)
+        alike *= self.traits[:, 0] > np.log(2.5)  # two lines meet however wrong they are
+        order = np.argsort(
+            cdist(traits[:, 2:], self.traits[:, 2:], "sqeuclidean").round(), axis=1, kind="stable"
+        )
+        alike = np.take_along_axis(alike, order, 1)
+        np.put_along_axis(gaps, order, alike * np.exp(-alike.cumsum(axis=1) / MOST_TAUGHT), 1)
+        return gaps
+
+    def prior(self, batch: GroupBatch) -> Floats:
+        """Shape (groups, models, patterns), summing to 1 for each group."""
+        traits = _traits(batch)
+        prior = PRIOR_GROUPS * self.grid.prior_for(*np.exp(traits.T[:2]))
+        prior += np.tensordot(self._likeness(batch.group, traits), self.responsibilities, 1)
+        return prior / prior.sum(axis=(1, 2), keepdims=True)
+
+
+def responsibilities(log_evidence: Floats, prior: Floats) -> Floats:
+    """Each group's probability of each pair of an error model and a pattern."""
+    top = np.where(prior > 0, log_evidence, -np.inf).max(axis=(1, 2), keepdims=True)
+    chance = np.exp(np.minimum(log_evidence - top, 0)) * prior
+    return chance / chance.sum(axis=(1, 2), keepdims=True)
+
+
+def sample_groups(batches: Sequence[GroupBatch], groups: int, bearings: int) -> list[GroupBatch]:
+    """Groups spread evenly through the layer, as many as the two limits allow."""
+    sizes = [min(batch.size, SEARCHED) for batch in batches for _ in batch.group]
+    share = min(groups / max(len(sizes), 1), bearings / max(sum(sizes), 1))
+    ends = np.cumsum([len(batch) for batch in batches])
+    lots = (np.arange(end - len(batch), end) * GOLDEN % 1 for batch, end in zip(batches, ends))
+    chosen = [batch.take(lot < share) for batch, lot in zip(batches, lots)]
+    return [batch for batch in chosen if len(batch)]
+
+
+def _traits(batch: GroupBatch) -> Floats:
+    """The logarithms of each group's size and of its spread in metres, and its place in space."""
+    logs = np.log([np.count_nonzero(batch.weight, axis=1), batch.scale]).T
+    return np.hstack([logs, EARTH_RADIUS * unit_vectors(batch.longitude, batch.latitude)])
+
+
+def _evidence(grid: ErrorModelGrid, batch: GroupBatch) -> Floats:
+    return Quadrature.of(batch.sample(SEARCHED), grid).log_evidence

@@ -1,0 +1,134 @@
+"""A first look for each group's subject, and the evidence for every error model and pattern."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...arrays import Floats, Points
+from .batch import GroupBatch
+from .cells import FAINTEST, Cells, Spiral, normalise
+from .error_models import ErrorModel, ErrorModelGrid
+from .likelihood import log_likelihood
+from .newton import Symmetric, find_peak
+from .standpoints import Features
+
+#: Numerical: the bearings of a group that are searched on.
+SEARCHED = 128
+#: Numerical: points over all the ground, how many of them are kept, and points round the peak.
+WIDE, KEPT, LOCAL = 448, 80, 80
+#: Numerical: two error models that between them find any subject.
+SCOUTS = ErrorModel(
+    spread=np.radians([4.0, 12]),
+    blur=np.radians([2.0, 7]),
+    stray=np.array([0.05, 0.5]),
+    is_light=np.zeros(2, bool),
+    has_gps=np.zeros(2, bool),
+    range_spread=np.array([0.2, 0.3]),
+)
+
+
+class Ground(NamedTuple):
+    """All the ground about a batch's cameras, and the prior on it."""
+
+    spiral: Spiral
+    cells: Cells
+    distance: Floats
+    #: Shape (groups, patterns, cells).
+    mass: Floats
+    #: Shape (groups, patterns): what normalises each pattern's log density.
+    log_total: Floats
+
+    @classmethod
+    def of(cls, batch: GroupBatch) -> Ground:
+        spiral = Spiral(batch.centre[:, None], 1.0, 1.0, 3.0, WIDE)
+        origin = spiral._replace(centre=np.zeros((1, 1), complex))
+        cells = spiral.cells(spiral.points(), origin.density(origin.points()))
+        features = Features.of(batch, cells)
+        log_mass = features.log_masses(batch, cells)
+        return cls(spiral, cells, np.exp(features.log_distance), *normalise(log_mass))
+
+    def climb(
+        self, batch: GroupBatch, scouts: ErrorModel, fits_spread: bool = True
+    ) -> tuple[Floats, Points, ErrorModel, Symmetric]:
+        """A rough posterior, its peak, the errors that suit it, and the posterior's precision."""
+        likelihood = log_likelihood(batch, self.cells, self.distance, scouts)
+        mass, evidence = normalise(likelihood + np.log(self.mass.mean(axis=1))[:, None])
+        groups, best = np.arange(len(batch)), evidence.argmax(axis=1)
+        model = ErrorModel(*(np.broadcast_to(c, evidence.shape)[groups, best] for c in scouts))
+        chosen = mass[groups, best]
+        cell = (chosen / np.sqrt(self.cells.area)).argmax(axis=1)
+        start = self.cells.centre[groups, cell].astype(complex)
+        # The search stays within the part of the posterior that surrounds the best cell.
+        offset = self.cells.centre - start[:, None]
+        extent = self.distance[groups, cell] ** 2
+        moment = Symmetric.moment(offset, chosen / (1 + abs(offset) ** 2 / extent[:, None]))
+        side = self.cells.area[groups, cell].astype(float)
+        trust = moment.plus(Symmetric.diagonal(side, side)).inverse()
+        point, model, residuals = find_peak(batch, start, model, trust, 12, fits_spread=fits_spread)
+        trust = trust.scaled(1 / (1 + trust.norm(point - start) / 4) ** 2)
+        return mass.mean(axis=1), point, model, residuals.information().plus(trust)
+
+
+class Quadrature(NamedTuple):
+    """Cells that resolve a batch's posterior under any error model, however sharp."""
+
+    #: Turned so that the x axis follows the direction in which the peak is least certain.
+    batch: GroupBatch
+    cells: Cells
+    log_total: Floats
+    #: Shape (groups, patterns, cells).
+    prior: Floats
+    #: Shape (groups, models, cells): the likelihood, scaled to a sum of 1 over the cells.
+    likelihood: Floats
+    #: Shape (groups, models, patterns): the probability of the bearings, over pure noise's.
+    log_evidence: Floats
+    #: What was lost in that scaling, over the evidence.
+    log_gain: Floats
+
+    @classmethod
+    def of(cls, batch: GroupBatch, grid: ErrorModelGrid) -> Quadrature:
+        """Multiple importance sampling from two spirals: one over all ground, one at the peak."""
+        sample = batch.sample(SEARCHED)
+        ground = Ground.of(sample)
+        mass, peak, _, precision = ground.climb(sample, SCOUTS)
+        turn = np.exp(0.5j * np.angle(-precision.skew))
+        batch, peak = batch.turned(turn), peak / turn
+        sample = batch.sample(SEARCHED)
+
+        stiffness = precision.trace + np.array([[-1], [1]]) * abs(precision.skew)
+        width, height = 1.5 * np.sqrt(2 / np.maximum(stiffness, 1e-12 * precision.trace))[..., None]
+        extent = 0.3 * np.hypot(abs(peak - batch.centre), 1)[:, None]
+        tail = np.maximum(np.log1p((extent / height) ** 2) / 2.5, 1)
+        local = Spiral(peak[:, None], width, height, tail, LOCAL)
+        wide = ground.spiral._replace(centre=batch.centre[:, None])
+        kept = np.argpartition(-mass, KEPT, axis=1)[:, :KEPT]
+        points = ground.cells.pick(kept).centre / turn[:, None], local.points()
+        parts = (
+            s.cells(at, wide.density(at) + local.density(at))
+            for s, at in zip((wide, local), points)
+        )
+        cells = Cells(*map(np.hstack, zip(*parts)))
+
+        features = Features.of(sample, cells)
+        prior = np.exp(
+            (features.log_masses(sample, cells) - ground.log_total[..., None]).clip(FAINTEST)
+        )
+        logs = log_likelihood(sample, cells, np.exp(features.log_distance), grid.models)
+        likelihood, log_sum = normalise(logs * sample.power.astype("f4")[:, None, None])
+        evidence = np.log(likelihood @ prior.transpose(0, 2, 1) + 1e-37) + log_sum[..., None]
+        # On the ground that the cells leave out, every bearing is stray.
+        rest = np.outer(sample.power * sample.weight.sum(axis=1), np.log(grid.models.stray))[
+            ..., None
+        ]
+        rest = rest + np.log(np.maximum(1 - prior.sum(axis=2), 1e-9))[:, None]
+        evidence = np.logaddexp(evidence, rest)
+        gain = log_sum[..., None] - evidence
+        return cls(batch, cells, ground.log_total, prior, likelihood, evidence, gain)
+
+    def posterior(self, chance: Floats) -> Floats:
+        """Each cell's probability, if pairs of a model and a pattern have these."""
+        weight = (chance * np.exp(self.log_gain.clip(None, 60))).astype("f4")
+        mass = ((weight.transpose(0, 2, 1) @ self.likelihood) * self.prior).sum(axis=1) + 1e-30
+        return mass / mass.sum(axis=1, keepdims=True)

@@ -1,0 +1,76 @@
+"""The error that a whole group shares, which its bearings' agreement cannot show.
+
+A wrong north, a reflection, a source that moved and an observer who lets one bearing guide the
+next all shift the peak and leave the residuals small. The posterior is convolved with such a shift.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import brentq
+
+from ...arrays import Floats, Points
+from .fit import Fit, prior_precision
+from .mesh import Mesh
+from .newton import Symmetric
+
+#: Fitted to the real sets: the variance that a group shares, over that of independent errors.
+SHARED = 2.0
+#: Fitted to the real sets: the variance of a shift in any direction, over the variance that
+#: bearings from all round would leave, times their number. Few bearings hide the most.
+SHIFT = 30.0
+#: Prior: with this many known subjects, their variance is doubled for safety.
+DOUBT = 5.0
+
+
+def total_variance(fitted: Fit) -> Floats:
+    """Of the estimate along each axis, from the bearings alone: shape (groups, 2)."""
+    information = fitted.residuals.information()
+    independent = information.inverse().variances()
+    effect = SHARED + 1 / fitted.power
+    shift = 2 * SHIFT / (information.trace * fitted.batch.weight.sum(axis=1).clip(3) + 1e-30)
+    # Each bearing moves the estimate by this much for every radian of bias.
+    influence = information.inverse().times(fitted.residuals.precision * fitted.residuals.gradient)
+    bias = Symmetric.moment(influence, fitted.batch.bias_variance).variances()
+    total = effect[:, None] * independent + shift[:, None] + bias
+    return np.where(fitted.is_independent[:, None], independent, total)
+
+
+def widened(fitted: Fit, variance: Floats) -> tuple[Mesh, Floats]:
+    """The posterior if the bearings left this variance. Where the prior rules, little changes."""
+    information = fitted.residuals.information().scaled(fitted.power)
+    rest = prior_precision(fitted.mesh.deviations(fitted.mass)[1], information)
+    added = 1 / (1 / variance + rest) - 1 / (1 / information.inverse().variances() + rest)
+    return fitted.mesh.convolved(fitted.mass, added.clip(0, fitted.batch.reach[:, None] ** 2))
+
+
+class Calibration(NamedTuple):
+    """What known subjects say of every estimate's variance."""
+
+    #: It is multiplied by this, which is 1 or less.
+    factor: float = 1.0
+    #: A shift in any direction is added, whose deviation is this share of the viewing distance.
+    shift: float = 0.0
+
+    def apply(self, variance: Floats, distance: Floats) -> Floats:
+        return self.factor * variance + (self.shift * distance[:, None]) ** 2
+
+    @classmethod
+    def of(cls, error: Points, variance: Floats, distance: Floats) -> Calibration:
+        """Under which the upper tail of these errors follows χ², with a margin if they are few."""
+        count = len(error)
+        rank = max(math.floor(0.9 * (count + 1)), 1)
+        expected = -2 * math.log(1 - rank / (count + 1)) * count / (count + DOUBT)
+        squares = np.column_stack([error.real, error.imag]) ** 2
+
+        def excess(shift: float) -> float:
+            squared = (squares / cls(1, shift).apply(variance, distance)).sum(axis=1)
+            return float(np.sort(squared)[rank - 1]) / expected
+
+        if (factor := excess(0)) <= 1:
+            return cls(factor + (1 - factor) * (DOUBT / (DOUBT + count)) ** 2)
+        most = 2 * float((abs(error) / distance).max()) / math.sqrt(expected)
+        return cls(1, brentq(lambda shift: excess(shift) - 1, 0, most))

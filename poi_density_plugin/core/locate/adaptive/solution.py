@@ -1,0 +1,128 @@
+"""A batch of groups solved: each one's posterior in metres, its status and its learned errors."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ...arrays import Floats, Integers, Points
+from ...bearings.posterior import CONFIDENCE, Posterior
+from ...geodesy import GEOD, Frame
+from ...stats import row_quantiles
+from ..result import ELLIPSE_SCALE, Covariance, Learned, Location
+from .batch import GroupBatch
+from .bimodality import find_pair
+from .diagnostics import weak_reasons
+from .error_models import HEAVY_SCALE, LIGHT_SCALE
+from .fit import Fit, fit
+from .layer import LayerModel
+from .mesh import Mesh
+from .newton import Residuals, Symmetric
+from .shared_error import total_variance, widened
+
+
+class Solution(NamedTuple):
+    group: int
+    #: Without shapes or probabilities.
+    location: Location
+    posterior: Posterior
+    #: A second subject that is nearly as likely, and its probability.
+    rival: tuple[Posterior, float] | None
+    #: Its stations in a fair order, their weights, and their chances of showing the subject.
+    station: Integers
+    weight: Floats
+    probability: Floats
+
+    def beside(self, other: Solution, share: float) -> Solution:
+        """With a rival of this probability, which the radius and the ellipse must then reach."""
+        one, two = self.location, other.location
+        azimuth, _, gap = GEOD.inv(one.longitude, one.latitude, two.longitude, two.latitude)
+        radius = max(one.radius, gap + two.radius)
+        east, north = (
+            radius / ELLIPSE_SCALE * np.array([f(np.radians(azimuth)) for f in (np.sin, np.cos)])
+        )
+        covariance = np.add(one.covariance or 0, [east**2, north**2, east * north]).tolist()
+        location = replace(one, radius=radius, covariance=Covariance(*covariance))
+        return self._replace(location=location, rival=(other.posterior, share))
+
+
+def solve(model: LayerModel, batch: GroupBatch) -> list[Solution]:
+    fitted = fit(model.learned, batch)
+    solutions = _solutions(model, fitted, np.zeros(len(batch), bool))
+    if pair := find_pair(fitted, fits_spread=not model.learned.grid.is_stated):
+        which = np.flatnonzero(pair.is_better)
+        stronger, weaker = (fit(model.learned, each.take(which)) for each in pair[1:3])
+        share = pair.share[which]
+        whole = batch.take(which).turned(stronger.batch.axis / batch.axis[which])
+        aimed = Residuals(whole, stronger.estimate, stronger.model).probability
+        firsts, seconds = (_solutions(model, each, share > 0) for each in (stronger, weaker))
+        for i, (first, second) in enumerate(zip(firsts, seconds)):
+            first = first._replace(probability=aimed[i, : len(first.station)])
+            solutions[which[i]] = first.beside(second, share[i]) if share[i] else first
+    return solutions
+
+
+def _solutions(model: LayerModel, fitted: Fit, has_rival: np.ndarray) -> list[Solution]:
+    batch, errors = fitted.batch, fitted.model
+    variance = model.calibration.apply(total_variance(fitted), fitted.residuals.distance)
+    mesh, mass = widened(fitted, variance)
+    offset = mesh.cells.centre - fitted.estimate.astype("c8")[:, None]
+    radius = _holding(abs(offset), mass)
+    distance = fitted.residuals.distance * batch.scale
+    spread = np.hypot(errors.spread, errors.blur) / np.where(
+        errors.is_light, LIGHT_SCALE, HEAVY_SCALE
+    )
+    kind = np.where(fitted.is_photos, "photos", "instrument")
+    columns = zip(
+        weak_reasons(fitted, radius, has_rival),
+        *(each.tolist() for each in (*batch.degrees(fitted.estimate), radius * batch.scale)),
+        _covariances(fitted, mesh, offset, mass).tolist(),
+        fitted.residuals.probability,
+        map(
+            Learned, *(each.tolist() for each in (kind, np.degrees(spread), errors.stray, distance))
+        ),
+    )
+    solutions = []
+    for i, (reason, longitude, latitude, metres, covariance, aimed, learned) in enumerate(columns):
+        location = Location(
+            "weak" if reason else "located",
+            longitude,
+            latitude,
+            reason,
+            metres,
+            covariance=Covariance(*covariance),
+            learned=learned,
+        )
+        posterior = Posterior(
+            Frame(float(batch.longitude[i]), float(batch.latitude[i])),
+            float(np.angle(batch.axis[i])),
+            mesh.edges[i] * abs(batch.axis[i]),
+            mass[i],
+            0.2 * learned.distance * bool(fitted.is_photos[i]),
+        )
+        real = slice(np.count_nonzero(batch.weight[i]))
+        stations = batch.station[i, real], batch.weight[i, real], aimed[real]
+        solutions.append(Solution(int(batch.group[i]), location, posterior, None, *stations))
+    return solutions
+
+
+def _holding(distance: Floats, mass: Floats) -> Floats:
+    """The distance within which each group's cells hold 95%."""
+    return row_quantiles(distance, mass.reshape(distance.shape), np.array([CONFIDENCE]))[:, 0]
+
+
+def _covariances(fitted: Fit, mesh: Mesh, offset: Points, mass: Floats) -> Floats:
+    """Of the ellipses that have the posterior's shape and hold 95% of it: east, north and both."""
+    x, y = mesh.deviations(mass)[1].T.astype("f4")[..., None]
+    core = mass.reshape(offset.shape) / (4 + (offset.real / x) ** 2 + (offset.imag / y) ** 2)
+    shape = Symmetric.moment(offset, core.astype(float))
+    shape = shape.scaled(_holding(shape.inverse().norm(offset), mass) / ELLIPSE_SCALE**2)
+    axis, batch = fitted.batch.axis, fitted.batch
+    north = Frame(batch.longitude, batch.latitude).project_bearings(
+        *batch.degrees(fitted.estimate), 0.0
+    )[2]
+    axis = axis * np.exp(1j * north)
+    ground = Symmetric(shape.trace * abs(axis) ** 2, shape.skew * axis**2)
+    return np.column_stack([ground.variances(), ground.skew.imag / 2])
