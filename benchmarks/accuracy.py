@@ -21,7 +21,7 @@ from poi_density_plugin.core.evaluate.compare import Comparison, Contender, comp
 from poi_density_plugin.core.evaluate.landmarks import Landmarks, match_groups
 from poi_density_plugin.core.evaluate.metrics import Truth
 from poi_density_plugin.core.evaluate.observers import Tourist
-from poi_density_plugin.core.evaluate.page import number
+from poi_density_plugin.core.evaluate.report.page import number
 from poi_density_plugin.core.evaluate.simulate import simulate
 from poi_density_plugin.core.evaluate.trials import Design
 from poi_density_plugin.core.evaluate.tune import tune

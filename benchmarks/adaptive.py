@@ -17,13 +17,13 @@ import shapely
 from poi_density_plugin.core.evaluate.metrics import Truth
 from poi_density_plugin.core.evaluate.observers import Instrument, Tourist
 from poi_density_plugin.core.evaluate.simulate import simulate
-from poi_density_plugin.core.evaluate.streets import simulate_streets
 from poi_density_plugin.core.geodesy import Frame, area
 from poi_density_plugin.core.locate.buildings import match_buildings
 from poi_density_plugin.core.locate.result import Location
 from poi_density_plugin.core.locate.run import locate
 from poi_density_plugin.core.locate.settings import Wanted
 from poi_density_plugin.core.observations import Observations
+from simulation.streets import simulate_streets
 
 from .accuracy import REAL_SETS, real_landmarks
 from .harness import real_data, table

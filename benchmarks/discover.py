@@ -17,11 +17,11 @@ from sklearn.cluster import DBSCAN
 
 from poi_density_plugin.core.discover.events import find_events
 from poi_density_plugin.core.discover.run import discover
-from poi_density_plugin.core.evaluate.city import DAY, NEW_YEAR, Happening, f1_score, simulate_city
 from poi_density_plugin.core.geodesy import GEOD, Frame
 from poi_density_plugin.core.locate.settings import ESTIMATE_ONLY, Settings
 from poi_density_plugin.core.observations import Observations
-from tests import bearing_layers as layers
+from simulation import bearing_layers as layers
+from simulation.city import DAY, NEW_YEAR, Happening, f1_score, simulate_city
 
 from .harness import qgis_process, real_data, run_heatmap, scratch, table, write_points
 

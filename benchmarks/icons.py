@@ -11,7 +11,7 @@ from poi_density_plugin.core.job import DEFAULT_JOB
 from poi_density_plugin.core.tourist.icons.features import features_or_reason
 from poi_density_plugin.core.tourist.icons.run import Options, make_icons
 from poi_density_plugin.core.tourist.icons.views import ImageGraph, View, attenuation
-from tests import scenes
+from simulation import scenes
 
 from .harness import real_data, scratch, table, timed
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from poi_density_plugin.core.reading.table import ReadOptions, Table, read_table
 from scripts.headless import start
-from tests.photo_files import SUNNY, gps, grey_picture, jpeg
+from simulation.photo_files import SUNNY, gps, grey_picture, jpeg
 
 from .harness import qgis_process, real_data, scratch, table, timed
 

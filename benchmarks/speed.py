@@ -14,16 +14,16 @@ from typing import Any
 import numpy as np
 import shapely
 
-from poi_density_plugin.core.evaluate.city import simulate_city
 from poi_density_plugin.core.evaluate.observers import Instrument
 from poi_density_plugin.core.evaluate.simulate import simulate
-from poi_density_plugin.core.evaluate.streets import simulate_streets
 from poi_density_plugin.core.geodesy import Frame
 from poi_density_plugin.core.locate.buildings import match_buildings
 from poi_density_plugin.core.locate.registry import METHODS
 from poi_density_plugin.core.locate.run import locate
 from poi_density_plugin.core.locate.settings import Settings
 from poi_density_plugin.core.observations import Observations
+from simulation.city import simulate_city
+from simulation.streets import simulate_streets
 
 from .harness import measured, qgis_process, run_heatmap, scratch, table, timed, write_points
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from poi_density_plugin.core.geodesy import GEOD
 from poi_density_plugin.core.tourist.landmarks import find_landmarks
-from tests.cities import DRESDEN, Photos, city, distances, dresden, is_found
+from simulation.cities import DRESDEN, Photos, city, distances, dresden, is_found
 
 from .harness import qgis_process, real_data, scratch, table, timed, write_points
 

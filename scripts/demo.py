@@ -15,7 +15,7 @@ from qgis.core import (
 )
 from qgis.PyQt.QtGui import QColor, QFont, QPainter
 
-from poi_density_plugin.processing.resources import RESOURCES
+from poi_density_plugin.processing.framework.resources import RESOURCES
 from poi_density_plugin.processing.styles.symbols import BLUE, GREEN, INK
 
 from .headless import render, start

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from poi_density_plugin.processing.parameters import Parameter
+from poi_density_plugin.processing.framework.parameters import Parameter
 from poi_density_plugin.processing.provider import ALGORITHMS
 
 from .headless import start

@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 
 from .arrays import Floats, Integers, Objects, members
-from .tags import Tags
+from .tags.matrix import Tags
 
 #: Horizontal field of view in degrees where a photo's own is unknown (Thomee et al., 5.2.3).
 DEFAULT_FOV = 58.72

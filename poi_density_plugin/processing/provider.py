@@ -21,7 +21,7 @@ from .algorithms.tag_clusters import TagClusters
 from .algorithms.tourist_map import TouristMap
 from .algorithms.tune import Tune
 from .compat import raster_format
-from .resources import ICON, RESOURCES
+from .framework.resources import ICON, RESOURCES
 
 ALGORITHMS = [
     Compare,

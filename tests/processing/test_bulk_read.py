@@ -12,9 +12,9 @@ from qgis.core import (
 )
 
 from poi_density_plugin.core.job import SERIAL_JOB
-from poi_density_plugin.processing import bulk_read
-from poi_density_plugin.processing.call import Call
-from poi_density_plugin.processing.layers import Layer
+from poi_density_plugin.processing.framework.call import Call
+from poi_density_plugin.processing.inputs import bulk_read
+from poi_density_plugin.processing.inputs.layers import Layer
 from tests.processing.driving import TEMPORARY, Log, point_layer, run, save
 
 NUMBERS = ["real", "whole", "gappy"]

@@ -9,7 +9,7 @@ import subprocess
 from qgis.core import QgsVectorLayer
 
 from scripts.package import ROOT
-from tests.photo_files import gps, jpeg
+from simulation.photo_files import gps, jpeg
 from tests.processing.driving import point_layer, run, save
 
 SAMPLE = ROOT / "resources/sample"

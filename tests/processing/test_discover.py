@@ -2,10 +2,9 @@ import numpy as np
 import pytest
 from qgis.core import QgsProcessingException, QgsRasterLayer, QgsVectorLayer
 
-from poi_density_plugin.core.evaluate.city import Happening, f1_score, simulate_city
-from tests import bearing_layers as layers
-
-from .driving import TEMPORARY, Log, point_layer, records, run, run_in_background
+from simulation import bearing_layers as layers
+from simulation.city import Happening, f1_score, simulate_city
+from tests.processing.driving import TEMPORARY, Log, point_layer, records, run, run_in_background
 
 VECTORS = ("ESTIMATES", "FOOTPRINTS", "UNCERTAINTY", "SIGHTLINES", "VIEWPOINTS")
 FIELDS = {"USER_FIELD": "user", "TAGS_FIELD": "tags"}

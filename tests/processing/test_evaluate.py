@@ -5,7 +5,15 @@ import pytest
 import shapely
 from qgis.core import QgsProcessingException, QgsVectorLayer
 
-from .driving import TEMPORARY, Log, point_layer, qgis_process, records, run, run_in_background
+from tests.processing.driving import (
+    TEMPORARY,
+    Log,
+    point_layer,
+    qgis_process,
+    records,
+    run,
+    run_in_background,
+)
 
 NAMES = ["Café <b>", "Dom", "Mill", "Tower"]
 

@@ -114,7 +114,7 @@ def test_runs_that_stop_while_copying_rows_leave_the_input_readable(tmp_path, mo
         "getFeatures",
         lambda *arguments: opened.append(features(*arguments)) or opened[-1],
     )
-    monkeypatch.setattr("poi_density_plugin.processing.sinks._geometry", stop)
+    monkeypatch.setattr("poi_density_plugin.processing.outputs.sinks._geometry", stop)
     layer = QgsVectorLayer(save(survey(), tmp_path / "in.gpkg"))
     for _ in range(6):
         with pytest.raises(QgsProcessingException):
@@ -133,7 +133,9 @@ def test_batch_modes_blank_outputs_are_not_wanted():
 
 def test_a_drive_that_is_not_there(source, monkeypatch):
     """Only on Windows can a path have no part that exists."""
-    monkeypatch.setattr("poi_density_plugin.processing.destinations._exists", lambda _: False)
+    monkeypatch.setattr(
+        "poi_density_plugin.processing.outputs.destinations._exists", lambda _: False
+    )
     with pytest.raises(QgsProcessingException, match=r"Could not write.*no drive"):
         run("locate", INPUT=str(source), ESTIMATES=str(source.with_name("e.gpkg")))
 

@@ -8,7 +8,7 @@ import pytest
 import shapely
 from qgis.core import QgsProcessingException
 
-from tests.photo_files import gps, jpeg
+from simulation.photo_files import gps, jpeg
 from tests.processing.driving import TEMPORARY, Log, point_layer, records, run
 
 FORMULAS = ["=1+1", "+SUM(A1)", "-2+3", "@A1", "\t=1", " =1", "of:=1+1"]

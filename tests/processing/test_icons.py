@@ -10,9 +10,8 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QSize
 
-from tests import scenes
-
-from .driving import TEMPORARY, Log, point_layer, records, run, run_in_background
+from simulation import scenes
+from tests.processing.driving import TEMPORARY, Log, point_layer, records, run, run_in_background
 
 
 @pytest.fixture(scope="module")

@@ -17,9 +17,8 @@ from qgis.PyQt.QtGui import QImage
 from poi_density_plugin.core.geodesy import GEOD
 from poi_density_plugin.core.photos.record import FIELDS
 from scripts.headless import render
-from tests.photo_files import gps, heic, jpeg
-
-from .driving import TEMPORARY, Log, qgis_process, records, run, run_in_background
+from simulation.photo_files import gps, heic, jpeg
+from tests.processing.driving import TEMPORARY, Log, qgis_process, records, run, run_in_background
 
 MODEL = "Locate subjects in a photo folder"
 TOWER, BRIDGE = (-122.33, 47.61), (-122.35, 47.62)

@@ -3,11 +3,10 @@
 import pytest
 
 from poi_density_plugin.core.geodesy import GEOD
-from tests.photo_files import DIM, SUNNY, gps, jpeg
+from simulation.photo_files import DIM, SUNNY, gps, jpeg
+from tests.processing.driving import TEMPORARY, Log, point_layer, records, run
+from tests.processing.test_online_models import EXTENT, SUBJECTS, visitors
 from tests.services.shots import Shot
-
-from .driving import TEMPORARY, Log, point_layer, records, run
-from .test_online_models import EXTENT, SUBJECTS, visitors
 
 TOWER = (13.74, 51.05)
 
@@ -63,7 +62,7 @@ def test_the_online_model_leaves_them_out(services):
 def church(tmp_path_factory):
     """Four photos of one view, taken indoors, and three of another, with as many of a mill."""
     pytest.importorskip("cv2")
-    from tests import scenes
+    from simulation import scenes
 
     folder = tmp_path_factory.mktemp("church")
     paths = [path for seed in range(2) for path in scenes.write_photos(folder, seed, 4 - seed)]

@@ -18,8 +18,7 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QDate, QDateTime, QUrl
 
 from poi_density_plugin.core.geodesy import GEOD
-
-from .driving import TEMPORARY, Log, point_layer, records, run, save, transformer
+from tests.processing.driving import TEMPORARY, Log, point_layer, records, run, save, transformer
 
 BERGEN, SEATTLE = (5.32, 60.39), (-122.33, 47.61)
 #: Metres. Exact bearings put the estimate on the subject.

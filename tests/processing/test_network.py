@@ -8,7 +8,7 @@ from qgis.PyQt.QtNetwork import QNetworkProxy, QNetworkRequest
 from poi_density_plugin.core.errors import Cancelled, InputError
 from poi_density_plugin.core.job import Job
 from poi_density_plugin.core.photos.online.client import PassingError, RefusedError
-from poi_density_plugin.processing.network import Network, user_agent
+from poi_density_plugin.processing.inputs.network import Network, user_agent
 from tests.services.fetching import Transcript
 from tests.services.server import Fault, Services
 from tests.services.shots import JPEG, Shot

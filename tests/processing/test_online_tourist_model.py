@@ -12,7 +12,7 @@ from tests.services.shots import Shot
 
 def test_from_an_area_to_a_tourist_map(services, tmp_path):
     pytest.importorskip("cv2")
-    from tests import scenes
+    from simulation import scenes
 
     services.shots, facades = visitors(6), dict(zip(SUBJECTS, map(scenes.landmark, (1, 2))))
     for shot in services.shots:

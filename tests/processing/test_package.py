@@ -10,7 +10,7 @@ import pytest
 from qgis.core import QgsApplication, QgsProcessingModelAlgorithm
 
 from scripts.package import PLUGIN, ROOT, build_zip
-from tests.photo_files import gps, jpeg
+from simulation.photo_files import gps, jpeg
 from tests.processing.driving import qgis_process, records, save
 from tests.processing.test_locate import metres_off, survey
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from qgis.core import QgsProcessingException, QgsVectorLayer
 
-from poi_density_plugin.processing.resources import RESOURCES
+from poi_density_plugin.processing.framework.resources import RESOURCES
 from tests.processing.driving import (
     TEMPORARY,
     Log,

@@ -4,9 +4,8 @@ from types import SimpleNamespace
 import pytest
 from qgis.core import QgsProcessingException, QgsVectorLayer
 
-from tests.cities import city, is_found
-
-from .driving import TEMPORARY, Log, point_layer, records, run
+from simulation.cities import city, is_found
+from tests.processing.driving import TEMPORARY, Log, point_layer, records, run
 
 FIELDS = {"TAGS_FIELD": "tags", "USER_FIELD": "user"}
 

@@ -18,10 +18,9 @@ from qgis.PyQt.QtGui import QImage
 from poi_density_plugin.core.geodesy import Frame
 from poi_density_plugin.processing.tourist.page_items import Sheet
 from scripts.headless import render
-from tests.cities import city
-from tests.photo_files import gps, jpeg, xmp
-
-from .driving import (
+from simulation.cities import city
+from simulation.photo_files import gps, jpeg, xmp
+from tests.processing.driving import (
     TEMPORARY,
     Log,
     point_layer,
@@ -31,7 +30,7 @@ from .driving import (
     run_in_background,
     save,
 )
-from .test_tag_clusters import FIELDS, layer_of
+from tests.processing.test_tag_clusters import FIELDS, layer_of
 
 MODEL = "Tourist map of a photo folder"
 PLACES = {"Old Hall": (0, 0), "Spire": (900, 300), "Well": (100, -40)}
@@ -46,7 +45,7 @@ def town():
 def album(tmp_path_factory):
     """Rows for five photos of each place. The well's files are missing."""
     pytest.importorskip("cv2")
-    from tests.scenes import write_photos
+    from simulation.scenes import write_photos
 
     folder, random, rows = tmp_path_factory.mktemp("photos"), np.random.default_rng(0), []
     for seed, (name, spot) in enumerate(PLACES.items()):

@@ -9,7 +9,7 @@ import math
 import re
 from urllib.parse import quote
 
-from .shots import LICENCES
+from tests.services.shots import LICENCES
 
 MAX_RADIUS = 10_000
 THUMBNAIL_STEPS = (20, 40, 60, 120, 250, 330, 500, 960, 1280, 1920, 3840)

@@ -3,7 +3,7 @@
 import json
 import time
 
-from .shots import LICENCES
+from tests.services.shots import LICENCES
 
 KEY = "simulated-flickr-key"
 MAX_RESULTS = 4000

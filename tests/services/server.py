@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
-from . import commons, flickr
+from tests.services import commons, flickr
 
 APIS = {"/w/api.php": commons.answer, "/services/rest/": flickr.answer}
 

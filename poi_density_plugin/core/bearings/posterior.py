@@ -13,7 +13,7 @@ import shapely
 from ..arrays import Floats
 from ..errors import LimitError
 from ..geodesy import Frame
-from ..rounding import round_up
+from ..messages import round_up
 from ..surface.contours import contour
 from ..surface.patch import Grid, Patch
 

@@ -17,11 +17,11 @@ from ..job import DEFAULT_JOB, Job
 from ..locate.result import Located
 from ..locate.run import locate
 from ..locate.settings import Wanted
+from ..messages import round_up
 from ..observations import Observations
-from ..rounding import round_up
 from ..sites import SMALLEST_GAP
 from ..stats import row_hash
-from ..tourist.tag_scores import name_groups
+from ..tags.scores import name_groups
 from .run import usable
 from .scene import Plane, coordinates
 from .surges import LEAST_VISITS, Surge, Visits, members_of, surges

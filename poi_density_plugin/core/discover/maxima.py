@@ -13,8 +13,8 @@ from ..arrays import Floats
 from ..job import Job
 from ..locate.result import Location
 from ..locate.settings import Settings, Wanted
-from ..locate.sightline_density import PAPER, model_for
-from ..locate.weight_map import map_group
+from ..locate.weight_maps.peak import map_group
+from ..locate.weight_maps.sightline_density import PAPER, model_for
 from ..observations import Observations
 from ..surface.contours import outline
 from ..surface.patch import Grid, Patch

@@ -11,7 +11,7 @@ from ..job import DEFAULT_JOB, Job
 from ..locate.result import Located, Location
 from ..locate.settings import DEFAULT_SETTINGS, EVERYTHING, Settings, Wanted
 from ..observations import DEFAULT_USER_CAP, Observations
-from ..tourist.tag_scores import name_groups
+from ..tags.scores import name_groups
 from . import adaptive, maxima
 from .methods import DEFAULT_CUTOFF, METHODS
 from .result import Discovery

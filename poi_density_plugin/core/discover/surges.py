@@ -15,7 +15,7 @@ import numpy as np
 
 from ..arrays import Booleans, Floats, Integers, Points
 from ..job import Job
-from ..tourist.tag_scores import evidence
+from ..tags.scores import evidence
 from .scene import coordinates, squares
 
 #: Metres across the smallest squares, and the factor from each size to the next.

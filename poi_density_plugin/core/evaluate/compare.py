@@ -19,9 +19,9 @@ from ..locate.registry import method_named
 from ..locate.result import Located
 from ..locate.run import locate
 from ..locate.settings import DEFAULT_SETTINGS, ESTIMATE_ONLY, NUMBERS, Settings
+from ..messages import count_of
 from ..observations import DEFAULT_USER_CAP
 from ..reading.columns import name_of, parse_number
-from ..reading.rejections import count_of
 from .landmarks import Landmarks
 from .metrics import Truth
 from .trials import PAPER_DESIGN, Design, Trials

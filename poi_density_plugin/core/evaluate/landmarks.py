@@ -12,11 +12,11 @@ import shapely
 from ..arrays import Integers, Objects, expand, members
 from ..errors import InputError
 from ..job import DEFAULT_JOB, Job
+from ..messages import count_of
 from ..observations import Observations
 from ..reading.columns import name_of
-from ..reading.rejections import count_of
-from ..reading.tags import tag_key
-from ..tags import Tags
+from ..tags.matrix import Tags
+from ..tags.parsing import tag_key
 from .metrics import Truth
 
 #: The selection of Thomee et al., section 5: metres from the landmark, and photographers.

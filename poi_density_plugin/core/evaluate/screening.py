@@ -19,10 +19,10 @@ from scipy import ndimage, sparse
 from ..arrays import Floats, Integers
 from ..geodesy import Frame
 from ..job import Job
+from ..locate.baselines.compass_clustering import crossings
 from ..locate.clusters import Cloud
-from ..locate.compass_clustering import crossings
 from ..locate.settings import Settings
-from ..locate.sightline_density import model_for
+from ..locate.weight_maps.sightline_density import model_for
 from ..observations import Observations
 from ..surface.brushes import TAIL, Rays
 from ..surface.patch import Grid

@@ -14,14 +14,14 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import InputError
 from ..job import DEFAULT_JOB, Job
-from ..locate import dbscan, p_dbscan
+from ..locate.baselines import dbscan, p_dbscan
 from ..locate.groups import each_group
 from ..locate.registry import TUNABLE
 from ..locate.settings import Settings
-from ..locate.sightline_density import PAPER, model_for
-from ..locate.weight_map import map_group
+from ..locate.weight_maps.peak import map_group
+from ..locate.weight_maps.sightline_density import PAPER, model_for
+from ..messages import count_of
 from ..observations import DEFAULT_USER_CAP, Observations
-from ..reading.rejections import count_of
 from ..surface.summit import Summit
 from .compare import Comparison, Contender, compare, score
 from .landmarks import Landmarks

@@ -12,10 +12,11 @@ from ..arrays import Booleans, Floats, Integers, Objects, members
 from ..errors import InputError
 from ..geodesy import GEOD
 from ..job import Job
+from ..messages import count_of
 from ..observations import Observations
 from ..reading.columns import is_blank, lookalikes, read_names
 from ..reading.dates import DAY
-from ..reading.rejections import Rejections, count_of
+from ..reading.rejections import Rejections
 from .sheet import Sheet, describe
 
 #: Seconds. No round of bearings takes this long, so such a fix probably joins several occasions.

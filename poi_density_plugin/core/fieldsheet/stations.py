@@ -11,8 +11,8 @@ from ..arrays import Booleans, Floats, Objects
 from ..errors import InputError
 from ..geodesy import GEOD
 from ..job import Job
+from ..messages import count_of
 from ..reading.columns import factorize, folded, name_of, parse_number, tidy
-from ..reading.rejections import count_of
 from .sheet import Sheet, Stations
 
 #: Metres from its station at which a row's own position is more than a second GPS reading.

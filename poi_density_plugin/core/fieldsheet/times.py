@@ -7,10 +7,10 @@ import numpy as np
 from ..arrays import Floats, Objects
 from ..errors import InputError
 from ..job import Job
+from ..messages import count_of
 from ..reading.clocks import read_clocks
 from ..reading.columns import example
 from ..reading.dates import DAY, read_times
-from ..reading.rejections import count_of
 from .sheet import Sheet, describe
 
 

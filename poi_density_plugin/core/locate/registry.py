@@ -47,15 +47,17 @@ METHODS = {
         "density footprint uncertainty probability observers",
         f"{_PAPER} kind axial known",
     ),
-    "sightline-density": Method("sightline_density:locate", "density footprint", _PAPER),
-    "geo-relevance": Method("geo_relevance:locate", "density footprint", _GRID),
-    "average": Method("average:locate", needs_azimuth=False),
-    "dbscan": Method("dbscan:locate", "footprint", _CLUSTER, needs_azimuth=False),
-    "p-dbscan": Method("p_dbscan:locate", "footprint", _CLUSTER, needs_azimuth=False),
-    "x-means": Method("x_means:locate", "footprint", needs_azimuth=False),
-    "em": Method("em:locate", "footprint", needs_azimuth=False),
+    "sightline-density": Method(
+        "weight_maps.sightline_density:locate", "density footprint", _PAPER
+    ),
+    "geo-relevance": Method("weight_maps.geo_relevance:locate", "density footprint", _GRID),
+    "average": Method("baselines.average:locate", needs_azimuth=False),
+    "dbscan": Method("baselines.dbscan:locate", "footprint", _CLUSTER, needs_azimuth=False),
+    "p-dbscan": Method("baselines.p_dbscan:locate", "footprint", _CLUSTER, needs_azimuth=False),
+    "x-means": Method("baselines.x_means:locate", "footprint", needs_azimuth=False),
+    "em": Method("baselines.em:locate", "footprint", needs_azimuth=False),
     "compass-clustering": Method(
-        "compass_clustering:locate", "footprint", f"max_distance {_CLUSTER}"
+        "baselines.compass_clustering:locate", "footprint", f"max_distance {_CLUSTER}"
     ),
     "lenth-mle": Method("lenth:locate_mle", "uncertainty", _LENTH),
     "lenth-huber": Method("lenth:locate_huber", "uncertainty", _LENTH),

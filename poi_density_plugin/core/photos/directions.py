@@ -8,11 +8,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..job import DEFAULT_JOB, Job
+from ..messages import count_of
 from ..reading.columns import as_column, factorize
 from ..reading.dates import unix_seconds
 from ..reading.declination import declination
 from ..reading.placeholders import constant_rows
-from ..reading.rejections import count_of
 from .aim import IDLE_GIMBAL
 from .record import Photo
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..job import DEFAULT_JOB, Job
-from ..reading.rejections import count_of
+from ..messages import count_of
 from .describe import describe
 from .directions import to_true_north
 from .headers.formats import EXTENSIONS, RAW_EXTENSIONS

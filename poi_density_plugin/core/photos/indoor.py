@@ -8,8 +8,8 @@ import numpy as np
 
 from ..arrays import Booleans
 from ..job import Job
+from ..messages import count_of
 from ..reading.columns import as_column, factorize, tidy
-from ..reading.rejections import count_of
 from ..reading.table import Reading
 from .setting import INDOOR
 

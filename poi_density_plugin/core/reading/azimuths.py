@@ -11,8 +11,9 @@ import numpy as np
 from ..arrays import Booleans, Floats, Objects
 from ..errors import InputError
 from ..job import Job
+from ..messages import count_of
 from .columns import example, factorize, is_numeric, parse_number, tidy, watched
-from .rejections import Rejections, count_of
+from .rejections import Rejections
 
 #: A full turn in each unit. The mil is NATO's.
 TURN = {"auto": 360.0, "degrees": 360.0, "radians": 2 * math.pi, "gon": 400.0, "mil": 6400.0}

@@ -10,9 +10,9 @@ import numpy as np
 
 from ..arrays import Floats, Objects
 from ..job import DEFAULT_JOB, Job
+from ..messages import count_of
 from ..packages import require
 from .dates import unix_seconds
-from .rejections import count_of
 
 #: The model's epochs. Its field changes linearly from each to the next.
 YEARS = range(1900, 2031, 5)

@@ -12,8 +12,8 @@ import numpy as np
 from ..arrays import Booleans, Floats, Objects
 from ..errors import InputError
 from ..job import Job
+from ..messages import count_of
 from .columns import example, factorize, is_numeric, parse_number, read_numbers, tidy, watched
-from .rejections import count_of
 
 _DEGREES = {"°": 1.0, "º": 1.0, "deg": 1.0, "degrees": 1.0}
 _METRES = {"m": 1.0, "km": 1000.0, "ft": 0.3048, "yd": 0.9144, "mi": 1609.344}

@@ -10,10 +10,11 @@ from ..arrays import Booleans, Floats, Integers, Objects
 from ..errors import InputError
 from ..geodesy import wrap_degrees
 from ..job import Job
+from ..messages import count_of
 from .columns import factorize, tidy
 from .dates import SMALLEST_TIMESTAMP
 from .declination import declination
-from .rejections import Rejections, count_of
+from .rejections import Rejections
 
 NORTHS = ("true", "magnetic", "grid")
 TRUE, MAGNETIC, GRID, UNREADABLE = range(4)

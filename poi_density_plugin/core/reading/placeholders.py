@@ -6,7 +6,8 @@ import numpy as np
 
 from ..arrays import Booleans, Floats, Integers
 from ..job import Job
-from .rejections import Rejections, count_of
+from ..messages import count_of
+from .rejections import Rejections
 
 #: One direction from this many places is no coincidence, even in steps of 10°.
 MANY_PLACES = 5

@@ -2,19 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
 from ..arrays import Booleans, Integers, Objects
-
-
-def count_of(count: int | np.integer[Any], noun: str = "row") -> str:
-    """
-    >>> count_of(1), count_of(1200, "photo")
-    ('1 row', '1,200 photos')
-    """
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 class Rejections:

@@ -13,6 +13,7 @@ from ..arrays import Booleans, Floats, Integers, Objects
 from ..errors import InputError
 from ..geodesy import wrap_degrees
 from ..job import DEFAULT_JOB, Job
+from ..messages import count_of
 from ..observations import Observations
 from . import north
 from .azimuths import TURN, read_azimuths
@@ -29,7 +30,7 @@ from .dates import read_times, report_period
 from .measures import MEASURES, read_amounts, read_measure
 from .placeholders import reject_placeholders
 from .positions import check_positions
-from .rejections import Rejections, count_of
+from .rejections import Rejections
 from .zeros import reject_contradicted_zeros
 
 
@@ -145,7 +146,7 @@ def read_table(
         if (column := getattr(table, name)) is not None
     }
     if table.tags is not None:
-        from .tags import parse_tags  # it loads scipy.sparse, which most runs do not need
+        from ..tags.parsing import parse_tags  # it loads scipy.sparse, which most runs do not need
 
         measures["tags"] = parse_tags(table.tags)
     measures["user_label"] = table.user

@@ -7,7 +7,8 @@ import numpy as np
 from ..arrays import Booleans, Floats, Integers
 from ..geodesy import Frame, mean_positions
 from ..job import Job
-from .rejections import Rejections, count_of
+from ..messages import count_of
+from .rejections import Rejections
 
 #: Fewer zeros than this are no habit of the sheet.
 PILE = 3

@@ -16,8 +16,8 @@ from ..arrays import Floats, Integers, expand, members, pair_keys
 from ..errors import LimitError
 from ..geodesy import Frame
 from ..job import Job
+from ..messages import round_up
 from ..observations import Observations
-from ..rounding import round_up
 from .brushes import TAIL, Brush, Rays
 from .patch import Grid
 

@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 
 from ..arrays import Floats, Integers
 from ..job import Job
-from .tag_scores import summing
+from ..tags.scores import summing
 
 #: Clusters with this share of the largest spread get their new centres in the same round. That
 #: makes the number of rounds logarithmic, where one centre a round would cost photos × clusters.

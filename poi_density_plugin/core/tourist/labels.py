@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..observations import Observations
-from ..reading.tags import tag_key
+from ..tags.parsing import tag_key
 from .landmarks import Landmark
 
 #: Characters of a name that a label has room for.

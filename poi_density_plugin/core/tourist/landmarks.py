@@ -18,7 +18,7 @@ from ..job import DEFAULT_JOB, Job
 from ..locate.run import locate
 from ..locate.settings import ESTIMATE_ONLY
 from ..observations import Observations
-from ..tags import Tags
+from ..tags.matrix import Tags
 from .town_places import Place, named_places, unnamed_places
 from .towns import split_towns
 

@@ -14,7 +14,7 @@ from scipy.spatial.distance import cdist
 
 from ..arrays import Floats, Integers
 from ..job import Job
-from .tag_scores import evidence
+from ..tags.scores import evidence
 
 #: Metres: from a statue to a park.
 RADII = 60.0 * 2.0 ** np.arange(5)

@@ -10,11 +10,11 @@ from scipy.spatial import KDTree
 
 from ..arrays import Booleans, Floats, Integers, members
 from ..job import Job
-from ..tags import Tags
+from ..tags.matrix import Tags
+from ..tags.scores import name_groups, score_tags
 from .kmeans import grow_centres
 from .place_tags import PlaceTags, common_tags, find_place_tags
 from .tag_homes import RADII, TAG_SAMPLE, densest_spot, extent, one_vote_each, thin, visits
-from .tag_scores import name_groups, score_tags
 
 #: The stopping rule: metres of spread (distance × tag variance) below which a cluster is one place.
 TAGGED_SPREAD = 10.0

@@ -3,12 +3,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ...core.locate.registry import METHODS, method_named
-from .. import calibration, evaluation
-from .. import observation_parameters as observed
-from .. import parameters as p
-from ..algorithm import Algorithm
-from ..call import Call
-from ..resources import tr
+from ..framework import parameters as p
+from ..framework.algorithm import Algorithm
+from ..framework.call import Call
+from ..framework.resources import tr
+from ..inputs import observation_parameters as observed
+from ..subjects import calibration, evaluation
 
 if TYPE_CHECKING:
     from ...core.evaluate.compare import Contender
@@ -66,8 +66,8 @@ class Compare(Algorithm):
     def execute(self, call: Call) -> None:
         from ...core.evaluate import tables
         from ...core.evaluate.compare import Contender, compare
-        from ...core.evaluate.reports import write_comparison
-        from ..sinks import write_layer
+        from ...core.evaluate.report.pages import write_comparison
+        from ..outputs.sinks import write_layer
 
         job, design = call.job, evaluation.read_design(call)
         contenders = [*map(Contender, call.value("EnumStrings", "METHODS")), *_tuned(call)]
@@ -98,7 +98,7 @@ class Compare(Algorithm):
 
 def _tuned(call: Call) -> list[Contender]:
     from ...core.evaluate.compare import read_contenders
-    from ..layers import Layer
+    from ..inputs.layers import Layer
 
     if not call.is_set("SETTINGS"):
         return []

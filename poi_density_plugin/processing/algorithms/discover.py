@@ -1,12 +1,12 @@
 from __future__ import annotations
 
 from ...core.discover.methods import DEFAULT_CUTOFF, METHODS
-from .. import observation_parameters as observed
-from .. import parameters as p
-from .. import subject_parameters as subjects
-from ..algorithm import Algorithm
-from ..call import Call
-from ..resources import tr
+from ..framework import parameters as p
+from ..framework.algorithm import Algorithm
+from ..framework.call import Call
+from ..framework.resources import tr
+from ..inputs import observation_parameters as observed
+from ..subjects import parameters as subjects
 
 
 class Discover(Algorithm):
@@ -78,9 +78,9 @@ class Discover(Algorithm):
 
     def execute(self, call: Call) -> None:
         from ...core.discover.run import discover
-        from ..discovery_outputs import write_discovery
-        from ..observations import read_observations
-        from ..rasters import write_density
+        from ..inputs.observations import read_observations
+        from ..outputs.rasters import write_density
+        from ..subjects.discovery_outputs import write_discovery
 
         job, method = call.job, call.text("METHOD")
         wanted, settings = subjects.read_wanted(call), subjects.read_settings(call)

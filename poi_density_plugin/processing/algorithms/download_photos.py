@@ -16,11 +16,11 @@ from qgis.core import (
 from ...core.errors import InputError
 from ...core.photos.online.licences import FAMILIES
 from ...core.photos.online.registry import SOURCES, source_type
-from .. import observation_parameters as observed
-from .. import parameters as p
-from ..algorithm import Algorithm
-from ..call import Call
-from ..resources import tr
+from ..framework import parameters as p
+from ..framework.algorithm import Algorithm
+from ..framework.call import Call
+from ..framework.resources import tr
+from ..inputs import observation_parameters as observed
 
 if TYPE_CHECKING:
     from ...core.photos.online.source import Search
@@ -135,8 +135,8 @@ class DownloadPhotos(Algorithm):
 
     def execute(self, call: Call) -> None:
         from ...core.photos.online.download import download_area, download_landmarks
-        from ..network import Network, stored_key, user_agent
-        from ..online_layers import read_area, read_tag_clusters, write_online_photos
+        from ..inputs.network import Network, stored_key, user_agent
+        from ..photos.online_layers import read_area, read_tag_clusters, write_online_photos
 
         if call.is_set("EXTENT") == call.is_set("LANDMARKS"):
             raise InputError(tr("Give either an area (EXTENT) or landmarks (LANDMARKS)."))

@@ -1,10 +1,10 @@
 from __future__ import annotations
 
-from .. import observation_parameters as observed
-from .. import parameters as p
-from ..algorithm import Algorithm
-from ..call import Call
-from ..resources import tr
+from ..framework import parameters as p
+from ..framework.algorithm import Algorithm
+from ..framework.call import Call
+from ..framework.resources import tr
+from ..inputs import observation_parameters as observed
 
 
 class Events(Algorithm):
@@ -60,8 +60,8 @@ class Events(Algorithm):
 
     def execute(self, call: Call) -> None:
         from ...core.discover.events import find_events
-        from ..discovery_outputs import write_events
-        from ..observations import read_observations
+        from ..inputs.observations import read_observations
+        from ..subjects.discovery_outputs import write_events
 
         job = call.job
         read = read_observations(call, job.part(0, 0.2), needs_time=True)

@@ -1,11 +1,11 @@
 from __future__ import annotations
 
-from .. import icon_parameters as icon
-from .. import observation_parameters as observed
-from .. import parameters as p
-from ..algorithm import Algorithm
-from ..call import Call
-from ..resources import tr
+from ..framework import parameters as p
+from ..framework.algorithm import Algorithm
+from ..framework.call import Call
+from ..framework.resources import tr
+from ..inputs import observation_parameters as observed
+from ..tourist import icon_parameters as icon
 
 
 class Icons(Algorithm):
@@ -82,7 +82,12 @@ class Icons(Algorithm):
 
     def execute(self, call: Call) -> None:
         from ...core.tourist.icons.run import Options, make_icons, require_any
-        from ..icon_layers import icon_folder, read_group_views, read_photo_table, write_icons
+        from ..tourist.icon_layers import (
+            icon_folder,
+            read_group_views,
+            read_photo_table,
+            write_icons,
+        )
 
         options = Options(
             size=call.integer("SIZE"),

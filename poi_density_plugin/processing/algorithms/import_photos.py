@@ -2,11 +2,11 @@ from __future__ import annotations
 
 from qgis.core import QgsProcessingParameterFile
 
-from .. import observation_parameters as observed
-from .. import parameters as p
-from ..algorithm import Algorithm
-from ..call import Call
-from ..resources import tr
+from ..framework import parameters as p
+from ..framework.algorithm import Algorithm
+from ..framework.call import Call
+from ..framework.resources import tr
+from ..inputs import observation_parameters as observed
 
 
 class ImportPhotos(Algorithm):
@@ -52,8 +52,8 @@ class ImportPhotos(Algorithm):
 
     def execute(self, call: Call) -> None:
         from ...core.photos.folder import import_folder
-        from ..photo_layer import decode_jpeg, write_photos
-        from ..sinks import texts, write_layer
+        from ..outputs.sinks import texts, write_layer
+        from ..photos.photo_layer import decode_jpeg, write_photos
 
         found = import_folder(
             call.value("File", "FOLDER"),

@@ -3,13 +3,13 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ...core.locate.registry import DEFAULT_METHOD, METHODS, method_named
-from .. import calibration
-from .. import observation_parameters as observed
-from .. import parameters as p
-from .. import subject_parameters as subjects
-from ..algorithm import Algorithm
-from ..call import Call
-from ..resources import tr
+from ..framework import parameters as p
+from ..framework.algorithm import Algorithm
+from ..framework.call import Call
+from ..framework.resources import tr
+from ..inputs import observation_parameters as observed
+from ..subjects import calibration
+from ..subjects import parameters as subjects
 
 
 class Locate(Algorithm):
@@ -81,10 +81,10 @@ class Locate(Algorithm):
     def execute(self, call: Call) -> None:
         from ...core.locate.observer_table import observer_table
         from ...core.locate.run import locate
-        from ..observations import read_observations
-        from ..rasters import write_density, write_density_folder
-        from ..sinks import write_layer
-        from ..subject_outputs import write_subjects
+        from ..inputs.observations import read_observations
+        from ..outputs.rasters import write_density, write_density_folder
+        from ..outputs.sinks import write_layer
+        from ..subjects.outputs import write_subjects
 
         job, name = call.job, call.text("METHOD")
         method, wanted, settings = (

@@ -1,11 +1,11 @@
 from __future__ import annotations
 
-from .. import observation_parameters as observed
-from .. import parameters as p
-from .. import subject_parameters as subjects
-from ..algorithm import Algorithm
-from ..call import Call
-from ..resources import tr
+from ..framework import parameters as p
+from ..framework.algorithm import Algorithm
+from ..framework.call import Call
+from ..framework.resources import tr
+from ..inputs import observation_parameters as observed
+from ..subjects import parameters as subjects
 
 
 class MatchBuildings(Algorithm):
@@ -61,9 +61,9 @@ class MatchBuildings(Algorithm):
 
     def execute(self, call: Call) -> None:
         from ...core.locate.buildings import match_buildings
-        from ..layers import Layer
-        from ..observations import read_observations
-        from ..sinks import copy_rows, texts
+        from ..inputs.layers import Layer
+        from ..inputs.observations import read_observations
+        from ..outputs.sinks import copy_rows, texts
         from ..styles.subjects import candidates_style
 
         job, layer = call.job, Layer(call, "BUILDINGS")

@@ -2,12 +2,12 @@ from __future__ import annotations
 
 import re
 
-from .. import observation_parameters as observed
-from .. import parameters as p
-from ..algorithm import Algorithm
-from ..call import Call
 from ..fieldsheet import parameters as sheet
-from ..resources import tr
+from ..framework import parameters as p
+from ..framework.algorithm import Algorithm
+from ..framework.call import Call
+from ..framework.resources import tr
+from ..inputs import observation_parameters as observed
 
 
 class PrepareBearings(Algorithm):

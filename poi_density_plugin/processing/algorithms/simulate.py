@@ -1,10 +1,10 @@
 from __future__ import annotations
 
-from .. import evaluation
-from .. import parameters as p
-from ..algorithm import Algorithm
-from ..call import Call
-from ..resources import tr
+from ..framework import parameters as p
+from ..framework.algorithm import Algorithm
+from ..framework.call import Call
+from ..framework.resources import tr
+from ..subjects import evaluation
 
 #: The fields that both models of observers have.
 MODEL_SETTINGS = ("distance", "azimuth_error", "position_error", "stray_share")
@@ -108,8 +108,8 @@ class Simulate(Algorithm):
         from ...core.evaluate.landmarks import merge_namesakes, subject_names
         from ...core.evaluate.observers import Instrument, Tourist
         from ...core.evaluate.simulate import read_counts, simulate
-        from ..layers import Layer
-        from ..sinks import texts, write_layer
+        from ..inputs.layers import Layer
+        from ..outputs.sinks import texts, write_layer
         from ..styles.simulated import simulated_style
 
         job, layer = call.job, Layer(call)

@@ -13,12 +13,12 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QCoreApplication, QThread
 
 from ...core.errors import PoiDensityError
-from .. import icon_parameters as icon
-from .. import observation_parameters as observed
-from .. import parameters as p
-from ..algorithm import Algorithm
-from ..call import Call
-from ..resources import tr
+from ..framework import parameters as p
+from ..framework.algorithm import Algorithm
+from ..framework.call import Call
+from ..framework.resources import tr
+from ..inputs import observation_parameters as observed
+from ..tourist import icon_parameters as icon
 from ..tourist import parameters as tagged
 
 #: Far more than any map can show. Keeping them apart takes time by their square.

@@ -5,13 +5,13 @@ from typing import Any
 from qgis.core import QgsProcessingOutputNumber
 
 from ...core.locate.registry import TUNABLE, method_named
-from .. import evaluation
-from .. import observation_parameters as observed
-from .. import parameters as p
-from .. import subject_parameters as subjects
-from ..algorithm import Algorithm
-from ..call import Call
-from ..resources import tr
+from ..framework import parameters as p
+from ..framework.algorithm import Algorithm
+from ..framework.call import Call
+from ..framework.resources import tr
+from ..inputs import observation_parameters as observed
+from ..subjects import evaluation
+from ..subjects import parameters as subjects
 
 
 class Tune(Algorithm):
@@ -78,9 +78,9 @@ class Tune(Algorithm):
 
     def execute(self, call: Call) -> None:
         from ...core.evaluate import tables
-        from ...core.evaluate.reports import write_tuning
+        from ...core.evaluate.report.pages import write_tuning
         from ...core.evaluate.tune import tune
-        from ..sinks import write_layer
+        from ..outputs.sinks import write_layer
 
         job, design, methods = (
             call.job,

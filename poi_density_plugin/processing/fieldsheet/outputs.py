@@ -8,8 +8,8 @@ import shapely
 from ...core.arrays import Integers, Objects
 from ...core.fieldsheet.prepare import Prepared
 from ...core.job import Job
-from ..call import Call
-from ..sinks import copy_rows
+from ..framework.call import Call
+from ..outputs.sinks import copy_rows
 from ..styles.bearings import bearings_style
 from .reading import Input
 

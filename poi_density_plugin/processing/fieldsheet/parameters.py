@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from qgis.core import QgsProcessingParameterCrs
 
-from .. import parameters as p
-from ..resources import tr
+from ..framework import parameters as p
+from ..framework.resources import tr
 
 
 def _several(name: str, label: str, help: str) -> p.Parameter:

@@ -14,12 +14,12 @@ from ...core.fieldsheet.sheet import Places, Sheet, Stations, describe
 from ...core.geodesy import GEOD
 from ...core.job import Job
 from ...core.reading.coordinates import read_coordinates
-from ..call import Call
-from ..layers import Rows
-from ..observation_parameters import AZIMUTH_NAMES
-from ..observations import _degrees
-from ..resources import tr
-from ..transform import Transform, wgs84
+from ..framework.call import Call
+from ..framework.resources import tr
+from ..inputs.layers import Rows
+from ..inputs.observation_parameters import AZIMUTH_NAMES
+from ..inputs.observations import _degrees
+from ..inputs.transform import Transform, wgs84
 from .tables import TypedTable
 
 #: The usual names of coordinate fields. The first kind say by themselves that they are degrees.

@@ -15,10 +15,10 @@ from ...core.arrays import Floats, Objects
 from ...core.errors import InputError
 from ...core.job import SERIAL_JOB, Job
 from ...core.reading.columns import as_column, folded
-from ..call import Call
-from ..destinations import file_of, input_layer
-from ..layers import Layer, Rows
-from ..resources import tr
+from ..framework.call import Call
+from ..framework.resources import tr
+from ..inputs.layers import Layer, Rows
+from ..outputs.destinations import file_of, input_layer
 
 #: Rows that are searched for the real header.
 TITLE_ROWS = 30

@@ -15,10 +15,10 @@ from qgis.core import (
 )
 
 from ...core.errors import OutputError
-from ..call import Call
 from ..compat import set_layer_order, store_style_in_database
-from ..destinations import file_of, output_file
-from ..resources import tr
+from ..framework.call import Call
+from ..framework.resources import tr
+from ..outputs.destinations import file_of, output_file
 from .sidecar import store_style
 
 Style = Callable[[Any], None]

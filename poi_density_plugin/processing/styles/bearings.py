@@ -15,7 +15,7 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QColor
 
 from ..compat import is_null
-from ..resources import tr
+from ..framework.resources import tr
 from .symbols import BLUE, GREEN, INK, SKY, WHITE
 
 #: Okabe and Ito's palette, less its yellow. With more individuals, the colours come round again.

@@ -19,7 +19,7 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QColor, QFont, QFontMetricsF
 
 from ..compat import is_null, label_over_point
-from ..resources import tr
+from ..framework.resources import tr
 from .symbols import WHITE, label_settings, show_labels
 
 RED = "#b5382a"

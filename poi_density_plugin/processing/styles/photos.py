@@ -11,7 +11,7 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
-from ..resources import tr
+from ..framework.resources import tr
 from .symbols import BLUE, WHITE
 
 #: The tip's picture fits a square of this many pixels.

@@ -13,7 +13,7 @@ from qgis.PyQt.QtXml import QDomDocument
 
 from ...core.errors import OutputError
 from ...core.files import replacing
-from ..resources import tr
+from ..framework.resources import tr
 
 MARK = "poi-density"
 #: The element that holds a raster's look. A vector layer ignores it, and a raster most others.

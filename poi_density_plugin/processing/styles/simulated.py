@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from qgis.core import QgsCategorizedSymbolRenderer, QgsRendererCategory, QgsVectorLayer
 
-from ..resources import tr
+from ..framework.resources import tr
 from .photos import arrow
 
 FAINT = 0.3

@@ -19,7 +19,7 @@ from qgis.core import (
 )
 from qgis.PyQt.QtGui import QColor
 
-from ..resources import tr
+from ..framework.resources import tr
 from .symbols import BLUE, INK, SKY, WHITE, label_settings, show_labels
 
 #: Value, colour and opacity. Lightness rises steadily, as in the inferno ramp, and 0 is clear.

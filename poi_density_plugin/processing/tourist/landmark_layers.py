@@ -9,10 +9,10 @@ import shapely
 
 from ...core.job import Job
 from ...core.tourist.landmarks import Landmark, as_groups, find_landmarks
-from ..call import Call
-from ..observations import Input, read_observations
-from ..resources import tr
-from ..sinks import Columns, copy_rows, texts, write_layer
+from ..framework.call import Call
+from ..framework.resources import tr
+from ..inputs.observations import Input, read_observations
+from ..outputs.sinks import Columns, copy_rows, texts, write_layer
 from ..styles.apply import Style
 from ..styles.landmarks import members_style
 

@@ -18,8 +18,8 @@ from ...core.tourist.backdrop import backdrop
 from ...core.tourist.labels import as_title
 from ...core.tourist.page_plan import plan_page
 from ...core.tourist.sights import Sight, positions
-from ..call import Call
-from ..resources import tr
+from ..framework.call import Call
+from ..framework.resources import tr
 from ..styles.landmarks import RED, text_width
 from ..styles.symbols import BLUE, INK
 from .page_credits import CREDIT_POINTS, credit_lines, wrap, write_credits

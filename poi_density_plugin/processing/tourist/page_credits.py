@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ...core.files import replacing
 from ...core.tourist.sights import Sight
-from ..resources import tr
+from ..framework.resources import tr
 from ..styles.landmarks import text_width
 
 CREDIT_POINTS = 5.5

@@ -26,10 +26,10 @@ from qgis.PyQt.QtGui import QColor
 
 from ...core.errors import OutputError
 from ...core.files import replacing
-from ...core.rounding import round_up
+from ...core.messages import round_up
 from ...core.tourist.page_plan import SCALE_BAR, View
 from ..compat import keep_text_as_text, set_label_format
-from ..resources import tr
+from ..framework.resources import tr
 from ..styles.landmarks import font, text_width
 from ..styles.symbols import INK, label_settings
 

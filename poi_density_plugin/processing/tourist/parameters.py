@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from .. import observation_parameters as observed
-from .. import parameters as p
-from ..resources import tr
+from ..framework import parameters as p
+from ..framework.resources import tr
+from ..inputs import observation_parameters as observed
 
 #: Width and height in millimetres.
 PAPERS = {"A4": (210.0, 297.0), "A3": (297.0, 420.0), "Letter": (215.9, 279.4)}

@@ -12,12 +12,12 @@ from ...core.tourist.icons.run import Icon, Options, make_icons
 from ...core.tourist.landmarks import Landmark, as_groups
 from ...core.tourist.placement import Symbols, reveal_scales
 from ...core.tourist.sights import Sight, icon_photos, positions
-from ..call import Call
-from ..icon_layers import icon_folder, read_group_views, read_photo_table
-from ..observations import Input
-from ..resources import tr
-from ..sinks import texts
+from ..framework.call import Call
+from ..framework.resources import tr
+from ..inputs.observations import Input
+from ..outputs.sinks import texts
 from ..styles.landmarks import LABEL_POINTS, sights_style, text_width
+from .icon_layers import icon_folder, read_group_views, read_photo_table
 from .landmark_layers import write_landmarks
 
 #: Pixels: enough for the largest icon at 300 dots to the inch.

@@ -8,12 +8,11 @@ from poi_density_plugin.core.discover.run import discover
 from poi_density_plugin.core.discover.support import audiences
 from poi_density_plugin.core.discover.viewpoints import viewpoints
 from poi_density_plugin.core.errors import Cancelled, InputError
-from poi_density_plugin.core.evaluate.city import simulate_city
 from poi_density_plugin.core.geodesy import GEOD, Frame
 from poi_density_plugin.core.job import SERIAL_JOB, Job, LoggedProgress
 from poi_density_plugin.core.locate.settings import ESTIMATE_ONLY, Settings
-from tests import bearing_layers as layers
-from tests.bearing_layers import (
+from simulation import bearing_layers as layers
+from simulation.bearing_layers import (
     degrees,
     estimates,
     f1,
@@ -24,6 +23,7 @@ from tests.bearing_layers import (
     toward,
     turns,
 )
+from simulation.city import simulate_city
 
 PAPER = "sightline-density"
 

@@ -5,9 +5,9 @@ import pytest
 
 from poi_density_plugin.core.discover.events import find_events
 from poi_density_plugin.core.errors import InputError, LimitError
-from poi_density_plugin.core.evaluate.city import DAY, NEW_YEAR, Happening, simulate_city
 from poi_density_plugin.core.geodesy import GEOD
-from tests import bearing_layers as layers
+from simulation import bearing_layers as layers
+from simulation.city import DAY, NEW_YEAR, Happening, simulate_city
 
 PLACE = 400 - 300j
 

@@ -7,7 +7,7 @@ import shapely
 from poi_density_plugin.core.errors import InputError
 from poi_density_plugin.core.evaluate.landmarks import match_groups, select_by_tags
 from poi_density_plugin.core.observations import Observations
-from poi_density_plugin.core.reading.tags import parse_tags
+from poi_density_plugin.core.tags.parsing import parse_tags
 
 SUBJECTS = np.array([shapely.box(0, 0, 0.001, 0.001), shapely.Point(0.01, 0), None])
 

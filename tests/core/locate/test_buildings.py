@@ -3,10 +3,10 @@ import pytest
 import shapely
 
 from poi_density_plugin.core.errors import InputError
-from poi_density_plugin.core.evaluate.streets import simulate_streets
 from poi_density_plugin.core.geodesy import Frame
 from poi_density_plugin.core.locate.buildings import match_buildings
 from poi_density_plugin.core.locate.settings import Settings
+from simulation.streets import simulate_streets
 from tests.bearings import ORIGIN, aimed, layer, ring
 
 FRAME = Frame(*ORIGIN)

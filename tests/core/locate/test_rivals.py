@@ -12,9 +12,9 @@ from poi_density_plugin.core.evaluate.simulate import simulate
 from poi_density_plugin.core.geodesy import Frame, area, wrap_degrees
 from poi_density_plugin.core.job import SERIAL_JOB, Job
 from poi_density_plugin.core.locate import clusters
+from poi_density_plugin.core.locate.baselines.compass_clustering import crossings
+from poi_density_plugin.core.locate.baselines.neighbours import core_points, grow
 from poi_density_plugin.core.locate.clusters import NOISE, Cloud
-from poi_density_plugin.core.locate.compass_clustering import crossings
-from poi_density_plugin.core.locate.neighbours import core_points, grow
 from poi_density_plugin.core.locate.run import locate
 from poi_density_plugin.core.locate.settings import Settings
 from poi_density_plugin.core.observations import Observations

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from poi_density_plugin.core.photos.folder import import_folder
-from tests.photo_files import gps, jpeg, xmp
+from simulation.photo_files import gps, jpeg, xmp
 
 PIX4D = "http://pix4d.com/camera/1.0"
 

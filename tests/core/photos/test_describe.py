@@ -7,7 +7,7 @@ import pytest
 
 from poi_density_plugin.core.photos.describe import describe
 from poi_density_plugin.core.photos.headers.source import UnusablePhoto
-from tests.photo_files import (
+from simulation.photo_files import (
     ZERO_OVER_ZERO,
     cr3,
     gps,

@@ -8,7 +8,7 @@ import pytest
 
 from poi_density_plugin.core.errors import InputError
 from poi_density_plugin.core.photos.folder import import_folder
-from tests.photo_files import ZERO_OVER_ZERO, box, gps, heic, jpeg, tiff, xmp
+from simulation.photo_files import ZERO_OVER_ZERO, box, gps, heic, jpeg, tiff, xmp
 
 DATED = {"DateTimeOriginal": "2020:01:01 00:00:00"}
 

@@ -7,7 +7,7 @@ from poi_density_plugin.core.photos.folder import import_folder
 from poi_density_plugin.core.photos.indoor import without_indoor
 from poi_density_plugin.core.photos.setting import sun_height
 from poi_density_plugin.core.reading.table import Table, read_table
-from tests.photo_files import DIM, SUNNY, gps, jpeg, xmp
+from simulation.photo_files import DIM, SUNNY, gps, jpeg, xmp
 
 NOON, NIGHT = ({"DateTimeOriginal": f"2024:06:01 {hour}:00:00"} for hour in (13, 23))
 STRUCTURED = xmp(

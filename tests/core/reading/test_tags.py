@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from poi_density_plugin.core.reading.tags import parse_tags, tag_key
+from poi_density_plugin.core.tags.parsing import parse_tags, tag_key
 
 
 def keys_by_row(values):

@@ -9,7 +9,7 @@ from poi_density_plugin.core.job import Job, LoggedProgress
 from poi_density_plugin.core.locate.run import locate
 from poi_density_plugin.core.observations import Observations
 from poi_density_plugin.core.surface.geotiff import write_geotiff
-from tests.bearing_layers import degrees, ringed
+from simulation.bearing_layers import degrees, ringed
 from tests.bearings import aimed, ring
 
 rasterio = pytest.importorskip("rasterio")

@@ -11,7 +11,7 @@ from poi_density_plugin.core.tourist.kmeans import grow_centres
 from poi_density_plugin.core.tourist.labels import label_for
 from poi_density_plugin.core.tourist.landmarks import find_landmarks
 from poi_density_plugin.core.tourist.tag_homes import extent
-from tests.cities import DRESDEN, Photos, city, distances, dresden, is_found
+from simulation.cities import DRESDEN, Photos, city, distances, dresden, is_found
 
 
 def crowd(east, tags, people=range(12), spread=15, seed=0):

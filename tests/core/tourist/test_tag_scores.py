@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from poi_density_plugin.core.reading.tags import parse_tags
-from poi_density_plugin.core.tourist.tag_scores import name_groups, score_tags
+from poi_density_plugin.core.tags.parsing import parse_tags
+from poi_density_plugin.core.tags.scores import name_groups, score_tags
 
 
 def names(rows, count):

@@ -10,7 +10,7 @@ from typing import Callable
 
 from ...files import make_folder
 from ...job import Job
-from ...reading.rejections import count_of
+from ...messages import count_of
 from ..directions import to_true_north
 from ..setting import judge_settings
 from .boxes import Box

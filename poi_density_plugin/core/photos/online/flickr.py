@@ -12,8 +12,8 @@ from urllib.parse import quote, urlencode
 
 from ...errors import InputError, LimitError
 from ...job import Job
+from ...messages import count_of
 from ...reading.dates import parse_datetime
-from ...reading.rejections import count_of
 from ..json_values import dig, identifier, number, objects, text, web_address
 from .boxes import Box, boxes_around
 from .client import PassingError, RefusedError, Reply, Transport, quoted

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ...files import replacing
 from ...job import Job
-from ...reading.rejections import count_of
+from ...messages import count_of
 from .client import PersistentError, RefusedError, Reply
 from .source import OnlinePhoto, Source
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ...geodesy import GEOD
-from ...reading.tags import tag_key
+from ...tags.parsing import tag_key
 from .source import OnlinePhoto, Search, Source
 
 #: Tags further down a landmark's list describe more than the landmark.

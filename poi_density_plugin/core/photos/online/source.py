@@ -15,7 +15,7 @@ from typing import ClassVar
 
 from ...errors import InputError
 from ...job import Job
-from ...reading.tags import tag_key
+from ...tags.parsing import tag_key
 from .. import record
 from . import licences
 from .boxes import Box

@@ -14,7 +14,7 @@ from poi_density_plugin.core.tourist.icons.matching import match
 from poi_density_plugin.core.tourist.icons.regions import segment
 from poi_density_plugin.core.tourist.icons.silhouette import silhouette, with_storey_below
 from poi_density_plugin.core.tourist.icons.views import ImageGraph, View, attenuation
-from tests import scenes
+from simulation import scenes
 
 
 def drawn(folder, images, turn_canonical=False):

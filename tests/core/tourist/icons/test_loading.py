@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from poi_density_plugin.core.tourist.icons.loading import UnusablePhoto, load
-from tests import photo_files, scenes
+from simulation import photo_files, scenes
 
 PICTURE = scenes.photograph(scenes.landmark(0), 0).image
 JPEG = scenes.jpeg(PICTURE)

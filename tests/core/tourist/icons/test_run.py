@@ -17,7 +17,7 @@ from poi_density_plugin.core.tourist.icons.features import features_or_reason
 from poi_density_plugin.core.tourist.icons.files import file_stem, write_png
 from poi_density_plugin.core.tourist.icons.matching import match
 from poi_density_plugin.core.tourist.icons.run import Options, make_icons
-from tests import scenes
+from simulation import scenes
 
 
 @pytest.fixture(scope="module")

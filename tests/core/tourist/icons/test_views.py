@@ -7,7 +7,7 @@ from poi_density_plugin.core.tourist.icons.features import detect
 from poi_density_plugin.core.tourist.icons.imaging import project
 from poi_density_plugin.core.tourist.icons.matching import match, refit
 from poi_density_plugin.core.tourist.icons.views import ImageGraph, attenuation
-from tests import scenes
+from simulation import scenes
 
 #: Nine photos of one landmark, five of another, and six of one each.
 LANDMARKS = [0] * 9 + [1] * 5 + [2, 3, 4, 5, 6, 7]

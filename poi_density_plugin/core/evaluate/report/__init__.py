@@ -1,0 +1,1 @@
+"""Comparisons and tunings as HTML."""

@@ -1,0 +1,1 @@
+"""The methods that cluster cameras or crossings: the paper's rivals."""

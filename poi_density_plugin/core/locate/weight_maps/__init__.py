@@ -1,0 +1,1 @@
+"""The methods that sum marks on a grid."""

@@ -1,0 +1,1 @@
+"""Tags: what they are, how they are read, and what they name."""

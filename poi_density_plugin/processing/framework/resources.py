@@ -1,0 +1,16 @@
+"""Where the icons and models are, and how strings are translated."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from qgis.PyQt.QtCore import QCoreApplication
+
+_PACKAGE = Path(__file__).parents[2]
+#: Inside the plugin's folder once it is installed, and beside it in a checkout.
+RESOURCES = (_PACKAGE if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent) / "resources"
+ICON = str(RESOURCES / "icon.svg")
+
+
+def tr(text: str) -> str:
+    return QCoreApplication.translate("@default", text)

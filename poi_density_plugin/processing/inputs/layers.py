@@ -1,0 +1,167 @@
+"""An input layer as arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import timezone
+from typing import Any
+
+import numpy as np
+import shapely
+from qgis.core import (
+    QgsFeature,
+    QgsFeatureRequest,
+    QgsGeometry,
+    QgsProcessingFeatureSource,
+    QgsWkbTypes,
+)
+from qgis.PyQt.QtCore import QDate, QDateTime, Qt
+
+from ...core.arrays import Floats, Integers, Objects
+from ...core.errors import InputError
+from ...core.job import Job
+from ..compat import is_null
+from ..framework.call import Call
+from ..framework.resources import tr
+from .bulk_read import read_in_bulk
+from .observation_parameters import first_field
+from .transform import Transform
+
+#: Features between looks at the cancel button.
+STEP = 4096
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Rows of a layer: one per feature, except that each point of a multipoint is a row."""
+
+    layer: Layer
+    feature_ids: Integers
+    #: By field name. Real fields are float64 with NaN for NULL, and integer fields without NULLs
+    #: int64. All others hold Python objects, with None for NULL.
+    columns: dict[str, Any]
+
+
+class Layer:
+    """A source parameter, with its selection, filter and unsaved edits."""
+
+    def __init__(self, call: Call, parameter: str = "INPUT") -> None:
+        self._call, self._parameter = call, parameter
+        self.source = call.value("Source", parameter)
+        if self.source is None:
+            raise InputError(call.algorithm.invalidSourceError(call.parameters, parameter))
+        self.crs = self.source.sourceCrs()
+        self.fields = self.source.fields()
+        self.has_geometry = self.source.wkbType() != QgsWkbTypes.Type.NoGeometry
+
+    def field(self, parameter: str) -> str | None:
+        """The name of the field that a parameter chose, as the layer spells it."""
+        name = self._call.text(parameter)
+        if not name:
+            return None
+        if (index := self.fields.lookupField(name)) < 0:
+            message = tr("{}: the layer has no field {!r}. Its fields are: {}.")
+            raise InputError(message.format(parameter, name, ", ".join(self.fields.names())))
+        return self.fields.at(index).name()
+
+    def field_named(self, *names: str) -> str | None:
+        """The first of these fields that the layer has, in any case."""
+        return first_field(self.fields, names)
+
+    def transform(self) -> Transform:
+        if not self.has_geometry:
+            message = tr(
+                "{} has no geometry. To use a table, first run 'Create points layer from table'."
+            )
+            raise InputError(message.format(self._parameter))
+        if not self.crs.isValid():
+            message = tr("{} has no CRS, so its coordinates could be anywhere. Assign it one.")
+            raise InputError(message.format(self._parameter))
+        return Transform(self.crs, self._call.context, self._call.job)
+
+    def features(self, request: QgsFeatureRequest, job: Job) -> Iterator[QgsFeature]:
+        """Invalid geometries included: whoever reads them decides what they mean."""
+        count = max(self.source.featureCount(), 1)
+        unchecked = QgsProcessingFeatureSource.Flag.FlagSkipGeometryValidityChecks
+        features = self.source.getFeatures(request, unchecked)
+        # One that is left open keeps one of the layer's four connections, and the fifth read hangs.
+        self._call.cleanup.callback(features.close)
+        for done, feature in enumerate(features):
+            if not done % STEP:
+                job.report(min(done / count, 1))
+            yield feature
+
+    def read_points(self, names: Sequence[str], job: Job) -> tuple[Rows, Floats, Floats]:
+        """The named fields, and x and y in the layer's CRS: NaN where there is no geometry."""
+        names = list(dict.fromkeys(names))
+        if bulk := read_in_bulk(self._call, self._parameter, names, job):
+            ids, x, y, columns = bulk
+            return Rows(self, ids, columns), x, y
+        rows, geometries = self._read(names, job, points=True)
+        x, y = np.array(geometries, float).reshape(-1, 2).T
+        return rows, x, y
+
+    def read_geometries(self, names: Sequence[str], job: Job) -> tuple[Rows, Objects]:
+        """The named fields, and flat shapely geometries in degrees: None where there is none."""
+        rows, geometries = self._read(list(dict.fromkeys(names)), job, points=False)
+        shapes = shapely.from_wkb(np.array(geometries, object), on_invalid="ignore")
+        return rows, self.transform().geometries_to_degrees(shapes) if self.has_geometry else shapes
+
+    def _read(self, names: list[str], job: Job, points: bool) -> tuple[Rows, list[Any]]:
+        indices = [self.fields.indexOf(name) for name in names]
+        ids, geometries, values = [], [], []
+        for feature in self.features(QgsFeatureRequest().setSubsetOfAttributes(indices), job):
+            geometry = feature.geometry()
+            for part in self._points(geometry) if points else [_flat_wkb(geometry)]:
+                ids.append(feature.id())
+                geometries.append(part)
+                for index in indices:
+                    values.append(feature[index])
+        columns = {name: _column(values[i :: len(names)]) for i, name in enumerate(names)}
+        return Rows(self, np.array(ids, np.int64), columns), geometries
+
+    def _points(self, geometry: QgsGeometry) -> list[tuple[float, float]]:
+        try:
+            point = geometry.constGet()
+            return [(point.x(), point.y())]
+        except AttributeError:  # null, or not a single point
+            if geometry.isEmpty():
+                return [(np.nan, np.nan)]
+            if geometry.type() != QgsWkbTypes.GeometryType.PointGeometry:
+                kind = QgsWkbTypes.displayString(geometry.wkbType())
+                message = tr("{} must hold points, but it holds a {}.")
+                raise InputError(message.format(self._parameter, kind)) from None
+            return [(point.x(), point.y()) for point in geometry.vertices()]
+
+
+def _flat_wkb(geometry: QgsGeometry) -> bytes | None:
+    if geometry.isEmpty():
+        return None
+    geometry.convertToStraightSegment()
+    geometry.get().dropZValue()
+    geometry.get().dropMValue()
+    return bytes(geometry.asWkb())
+
+
+def _column(values: list[Any]) -> np.ndarray:
+    kinds = set(map(type, values))
+    if not kinds <= {int, float, str, bool, type(None)}:
+        values = [_plain(value) for value in values]
+        kinds = set(map(type, values))
+    if kinds == {int}:
+        return np.array(values)
+    if float in kinds and kinds <= {float, int, type(None)}:
+        return np.array(values, float)
+    return np.fromiter(values, object, len(values))
+
+
+def _plain(value: Any) -> Any:
+    """An attribute without Qt in it."""
+    if isinstance(value, QDateTime) and value.isValid():
+        if value.timeSpec() == Qt.TimeSpec.LocalTime:  # no zone was stored: keep the clock time
+            return value.toPyDateTime()
+        return value.toUTC().toPyDateTime().replace(tzinfo=timezone.utc)
+    if isinstance(value, QDate) and value.isValid():
+        return value.toPyDate()
+    return None if is_null(value) or isinstance(value, (QDate, QDateTime)) else value

@@ -1,0 +1,1 @@
+"""From arrays to layers and rasters, without harm to what was there."""

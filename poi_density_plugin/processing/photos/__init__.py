@@ -1,0 +1,1 @@
+"""Photo records as layers."""

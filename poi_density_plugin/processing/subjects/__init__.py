@@ -1,0 +1,1 @@
+"""What the algorithms that find and judge subjects share."""

@@ -1,0 +1,1 @@
+"""Made-up inputs that tests and benchmarks share. They are not shipped."""
