@@ -45,7 +45,7 @@ METHODS = {
     "adaptive": Method(
         "adaptive.run:locate",
         "density footprint uncertainty probability observers",
-        f"{_PAPER} kind axial known",
+        f"{_PAPER} kind axial known buildings",
     ),
     "sightline-density": Method(
         "weight_maps.sightline_density:locate", "density footprint", _PAPER

@@ -79,6 +79,9 @@ class Location:
     supporting: int | None = None
     covariance: Covariance | None = None
     learned: Learned | None = None
+    #: What the footprint was drawn from, and the subject's greatest width in metres: 0 for a point.
+    basis: Literal["bearings", "building"] = "bearings"
+    width: float = math.nan
 
     @classmethod
     def failed(cls, reason: str) -> Location:

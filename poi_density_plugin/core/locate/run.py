@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Integers
+from ..arrays import Integers, Objects
 from ..errors import InputError
 from ..job import DEFAULT_JOB, Job
 from ..observations import DEFAULT_USER_CAP, Observations
@@ -20,14 +20,18 @@ def locate(
     method: str = DEFAULT_METHOD,
     settings: Settings = DEFAULT_SETTINGS,
     *,
+    buildings: Objects | None = None,
     wanted: Wanted = EVERYTHING,
     user_cap: float = DEFAULT_USER_CAP,
     job: Job = DEFAULT_JOB,
 ) -> Located:
     """Locate the subject of each group with one of `registry.METHODS`.
 
-    Rows of zero weight are left out of the result's observations.
+    Rows of zero weight are left out of the result's observations. `buildings` are
+    longitude/latitude polygons, from which the default method takes a footprint if one matches.
     """
+    if buildings is not None:
+        settings = replace(settings, buildings=buildings)
     chosen = method_named(method)
     if chosen.needs_azimuth and np.isnan(observations.azimuth).any():
         raise InputError(f"The method {method} needs an azimuth for every observation.")

@@ -34,6 +34,8 @@ class Settings:
     axial: bool = False
     #: The true longitude and latitude of some groups' subjects, by the group's name.
     known: Mapping[str | None, tuple[float, float]] | None = None
+    #: Longitude/latitude polygons, from which footprints are taken where one matches.
+    buildings: Any = None
     #: For Lenth's methods: whether all groups share one σθ, estimated from them all.
     pool_error: bool = False
 

@@ -21,7 +21,10 @@ def test_the_right_building_comes_first_on_simulated_streets(occlusion):
     town = simulate_streets(10, 100, 40, 3, FRAME)
     matches = match_buildings(town.observations, town.buildings, occlusion=occlusion)
     first = matches.rank == 1
-    assert (matches.building[first] == town.subjects[matches.group[first]]).sum() >= 90
+    right = matches.building[first] == town.subjects[matches.group[first]]
+    assert right.sum() >= 90
+    claimed = matches.probability[first].mean() / (1 - matches.probability_none[first].mean())
+    assert claimed == pytest.approx(right.mean(), abs=0.08)
     listed = np.bincount(matches.group, matches.probability)[matches.group]
     assert (listed + matches.probability_none < 1 + 1e-9).all()
 

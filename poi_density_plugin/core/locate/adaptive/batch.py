@@ -48,6 +48,8 @@ class GroupBatch:
     #: if positions are as good as stated (0) or as good as a phone's (1).
     positions: Points
     position_variances: Floats
+    #: The tangent of half the field of view.
+    half_view: Floats
     #: The logarithm of the stated range, or NaN, and its density among stray rows.
     log_range: Floats
     stray_range: Floats

@@ -11,7 +11,7 @@ from ...bearings.rounding import rounding_variance
 from ...bearings.stated import position_errors, relative_variance, stated_ranges
 from ...geodesy import Frame, position_of, unit_vectors
 from ...job import Job
-from ...observations import Observations
+from ...observations import DEFAULT_FOV, Observations
 from ...stats import row_hash, row_quantiles
 from ..settings import Settings
 from .batch import GPS_ERROR, GroupBatch, denoised
@@ -54,6 +54,7 @@ def batches(
         * stations.variance(),
         "rounding_variance": rounding_variance(observations.azimuth[row], group)[group],
         "bias_variance": np.zeros(len(row)),
+        "half_view": _half_views(observations, stations),
         "log_range": _mean(stations, log_range),
         "stray_range": _mean(stations, stray_range),
     }
@@ -108,6 +109,14 @@ def _mean(stations: Stations, values: Floats) -> Floats:
     """Each station's mean of the values that are known, or NaN."""
     known = stations.total(~np.isnan(values))
     return stations.total(np.nan_to_num(values)) / np.where(known > 0, known, np.nan)
+
+
+def _half_views(observations: Observations, stations: Stations) -> Floats:
+    fov = np.full(len(stations.row), np.nan)
+    if observations.fov is not None:
+        fov = _mean(stations, observations.fov)
+    # A panorama's width says nothing of its subject's.
+    return np.tan(np.radians(np.where((fov > 0) & (fov < 120), fov, DEFAULT_FOV) / 2))
 
 
 def _weights(observations: Observations, stations: Stations) -> Floats:

@@ -47,8 +47,8 @@ class Family(NamedTuple):
 
 #: Prior. The last is pure noise.
 FAMILIES = (
-    Family(0.002, True, False, (0.52, 0.002)),
-    Family(0.03, False, False, (0.35, 0.048)),
+    Family(0.002, True, False, (0.52, 0.0)),
+    Family(0.03, False, False, (0.35, 0.05)),
     Family(0.2, False, False, (0.06, 0.02)),
     Family(0.55, False, False, (0.01, 0.02)),
     Family(0.05, False, True, (0.035, 0.25)),
@@ -72,7 +72,7 @@ LIGHT_SCALE, HEAVY_SCALE = math.sqrt(8 / 10), math.sqrt(4 / 6)
 CROWD_SPREAD = 40.0, 1.0
 #: Prior: photos and instruments are equally likely in a group of that spread and this size, and
 #: the odds grow with the square of the size, up to the second figure.
-EVEN_ODDS_SIZE, MOST_ODDS = 3.5, 20.0
+EVEN_ODDS_SIZE, MOST_ODDS = 3.5, 100.0
 #: Prior: the factor on those odds where the layer gives a field of view.
 FOV_ODDS = 20.0
 

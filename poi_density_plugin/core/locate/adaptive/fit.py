@@ -150,7 +150,10 @@ def _toward_crossing(
     model = model._replace(has_gps=np.zeros(len(batch), bool))
     loose = Symmetric.diagonal(*(1e-3 / deviations.T**2))
     crossing, _, residuals = find_peak(batch, median, model, loose, 6)
-    misfit = residuals.chi_square() + (batch.weight - residuals.inlier_weight).sum(axis=1) ** 2
+    # Rounding alone may part a line from the crossing by half a step.
+    excess = np.maximum(abs(residuals.angle) - np.sqrt(3 * batch.rounding_variance), 0)
+    misfit = (residuals.precision * excess**2).sum(axis=1)
+    misfit += (batch.weight - residuals.inlier_weight).sum(axis=1) ** 2
     misfit += np.count_nonzero(~np.isnan(batch.log_range), axis=1)
     gap = crossing - median
     is_likely = np.hypot(gap.real / deviations[:, 0], gap.imag / deviations[:, 1]) < 3

@@ -11,7 +11,9 @@ from typing import Callable, TypeVar
 import numpy as np
 import shapely
 
-from ...bearings.posterior import CELLS, THRESHOLD
+from ...bearings.buildings import Ranking, building_index
+from ...bearings.posterior import CELLS, THRESHOLD, Posterior
+from ...geodesy import GEOD
 from ...job import Job
 from ...observations import Observations
 from ..result import Learned, Located, Location, Observers
@@ -28,7 +30,11 @@ ALL_CELLS, FEWEST_CELLS = 1e7, 36
 
 
 def each_solution(
-    function: Callable[[Solution], Result], observations: Observations, settings: Settings, job: Job
+    function: Callable[[Solution], Result],
+    observations: Observations,
+    settings: Settings,
+    draws: bool,
+    job: Job,
 ) -> tuple[list[Result], Stations, Observers]:
     """Learn from the layer, solve every group, and give `function` of each solution in order.
 
@@ -36,16 +42,18 @@ def each_solution(
     """
     learning = max(0.1, min(0.5, 4000 / len(observations)))
     model, groups, stations, observers = learn(observations, settings, job.part(0, learning))
-    done = job.part(learning, 1).map(partial(_solve_batch, function, model), groups)
+    done = job.part(learning, 1).map(partial(_solve_batch, function, model, draws), groups)
     rows = sorted((row for batch in done for row in batch), key=lambda row: row[0])
     _log([row[1] for row in rows], job)
     return [row[2] for row in rows], stations, observers
 
 
 def _solve_batch(
-    function: Callable[[Solution], Result], model: LayerModel, batch: GroupBatch
+    function: Callable[[Solution], Result], model: LayerModel, draws: bool, batch: GroupBatch
 ) -> list[tuple[int, Learned | None, Result]]:
-    return [(each.group, each.location.learned, function(each)) for each in solve(model, batch)]
+    return [
+        (each.group, each.location.learned, function(each)) for each in solve(model, batch, draws)
+    ]
 
 
 def _log(learned: list[Learned | None], job: Job) -> None:
@@ -61,8 +69,10 @@ def _log(learned: list[Learned | None], job: Job) -> None:
 
 def locate(observations: Observations, settings: Settings, wanted: Wanted, job: Job) -> Located:
     across = min(max(math.sqrt(ALL_CELLS / len(observations.group_names)), FEWEST_CELLS), CELLS)
-    draw = partial(_drawn, settings, wanted, across)
-    results, stations, observers = each_solution(draw, observations, settings, job)
+    index = None if settings.buildings is None else building_index(settings.buildings, job)
+    draw = partial(_drawn, replace(settings, buildings=None), index, wanted, across)
+    draws = wanted.density or wanted.footprint or index is not None
+    results, stations, observers = each_solution(draw, observations, settings, draws, job)
     aimed = np.empty(len(stations.row))
     for _, station, probability in results:
         aimed[station] = probability
@@ -76,24 +86,51 @@ def locate(observations: Observations, settings: Settings, wanted: Wanted, job: 
 
 
 def _drawn(
-    settings: Settings, wanted: Wanted, across: float, solution: Solution
+    settings: Settings,
+    index: shapely.STRtree | None,
+    wanted: Wanted,
+    across: float,
+    solution: Solution,
 ) -> tuple[Location, np.ndarray, np.ndarray]:
     """The location with the shapes that are wanted, and its stations' probabilities."""
-    location, posterior = solution.location, solution.posterior
-    parts = [(posterior, 1.0)]
-    if solution.rival:
-        parts.append((solution.rival[0], solution.rival[1] / (1 - solution.rival[1])))
+    location, subject, (rival, share) = (
+        solution.location,
+        solution.subject,
+        solution.rival or (None, 0),
+    )
+    if index is not None and (match := Ranking.of(subject, index, True).subject(subject)):
+        subject, estimate = match
+        location = _on_building(location, subject, estimate)
     if wanted.uncertainty:
-        location = replace(location, uncertainty=_union([each.region() for each, _ in parts]))
+        regions = [each.posterior.region() for each in (solution, rival) if each]
+        location = replace(location, uncertainty=_union(regions))
     if wanted.footprint or wanted.density:
-        grids = [each.grid(settings.cell_size, across) for each, _ in parts]
+        grid = subject.grid(settings.cell_size, across)
     if wanted.footprint:
         threshold = THRESHOLD if settings.threshold is None else settings.threshold
-        location = replace(location, footprint=posterior.footprint(grids[0], threshold))
+        location = replace(location, footprint=subject.footprint(grid, threshold))
     if wanted.density:
-        patches = [each.patch(grid, height) for (each, height), grid in zip(parts, grids)]
+        patches = [subject.patch(grid)]
+        if rival and not subject.is_extended:
+            grid = rival.subject.grid(settings.cell_size, across)
+            patches.append(rival.subject.patch(grid, share))
         location = replace(location, density=patches)
     return location, solution.station, solution.probability
+
+
+def _on_building(location: Location, subject: Posterior, estimate: complex) -> Location:
+    """With the estimate moved onto the subject's outline, and that move added to its radius."""
+    longitude, latitude = map(float, subject.position(estimate.real, estimate.imag))
+    moved = GEOD.inv(location.longitude, location.latitude, longitude, latitude)[2]
+    corners = shapely.get_coordinates(shapely.oriented_envelope(subject.outline))
+    return replace(
+        location,
+        longitude=longitude,
+        latitude=latitude,
+        radius=math.hypot(location.radius, moved),
+        basis="building",
+        width=float(np.hypot(*np.diff(corners, axis=0).T).max()),
+    )
 
 
 def _union(regions: list[shapely.MultiPolygon]) -> shapely.MultiPolygon:

@@ -16,23 +16,28 @@ from .batch import GroupBatch
 from .bimodality import find_pair
 from .diagnostics import weak_reasons
 from .error_models import HEAVY_SCALE, LIGHT_SCALE
+from .extent import with_extent
 from .fit import Fit, fit
 from .layer import LayerModel
 from .mesh import Mesh
 from .newton import Residuals, Symmetric
 from .shared_error import total_variance, widened
 
+#: Numerical: the cameras of a group that its footprint and its buildings are checked against.
+CAMERAS = 64
+
 
 class Solution(NamedTuple):
     group: int
     #: Without shapes or probabilities.
     location: Location
+    #: Of the centre, with all its doubt; and the one that the subject itself is drawn from.
     posterior: Posterior
+    subject: Posterior
     #: A second subject that is nearly as likely, and its probability.
-    rival: tuple[Posterior, float] | None
-    #: Its stations in a fair order, their weights, and their chances of showing the subject.
+    rival: tuple[Solution, float] | None
+    #: Its stations, and their chances of showing the subject.
     station: Integers
-    weight: Floats
     probability: Floats
 
     def beside(self, other: Solution, share: float) -> Solution:
@@ -45,26 +50,32 @@ class Solution(NamedTuple):
         )
         covariance = np.add(one.covariance or 0, [east**2, north**2, east * north]).tolist()
         location = replace(one, radius=radius, covariance=Covariance(*covariance))
-        return self._replace(location=location, rival=(other.posterior, share))
+        return self._replace(location=location, rival=(other, share))
 
 
-def solve(model: LayerModel, batch: GroupBatch) -> list[Solution]:
+def solve(model: LayerModel, batch: GroupBatch, draws: bool) -> list[Solution]:
+    """Unless it `draws` them, subjects are taken to be compact, which saves time."""
     fitted = fit(model.learned, batch)
-    solutions = _solutions(model, fitted, np.zeros(len(batch), bool))
+    solutions = _solutions(model, fitted, np.zeros(len(batch), bool), draws)
     if pair := find_pair(fitted, fits_spread=not model.learned.grid.is_stated):
         which = np.flatnonzero(pair.is_better)
         stronger, weaker = (fit(model.learned, each.take(which)) for each in pair[1:3])
         share = pair.share[which]
-        whole = batch.take(which).turned(stronger.batch.axis / batch.axis[which])
-        aimed = Residuals(whole, stronger.estimate, stronger.model).probability
-        firsts, seconds = (_solutions(model, each, share > 0) for each in (stronger, weaker))
+        turned = batch.take(which).turned(stronger.batch.axis / batch.axis[which])
+        aimed = Residuals(turned, stronger.estimate, stronger.model).probability
+        firsts, seconds = (_solutions(model, each, share > 0, draws) for each in (stronger, weaker))
         for i, (first, second) in enumerate(zip(firsts, seconds)):
             first = first._replace(probability=aimed[i, : len(first.station)])
+            if (whole := solutions[which[i]]).subject.is_extended:  # the two are its parts
+                location = replace(first.location, width=whole.location.width)
+                first = first._replace(location=location, subject=whole.subject)
             solutions[which[i]] = first.beside(second, share[i]) if share[i] else first
     return solutions
 
 
-def _solutions(model: LayerModel, fitted: Fit, has_rival: np.ndarray) -> list[Solution]:
+def _solutions(
+    model: LayerModel, fitted: Fit, has_rival: np.ndarray, draws: bool
+) -> list[Solution]:
     batch, errors = fitted.batch, fitted.model
     variance = model.calibration.apply(total_variance(fitted), fitted.residuals.distance)
     mesh, mass = widened(fitted, variance)
@@ -75,6 +86,8 @@ def _solutions(model: LayerModel, fitted: Fit, has_rival: np.ndarray) -> list[So
         errors.is_light, LIGHT_SCALE, HEAVY_SCALE
     )
     kind = np.where(fitted.is_photos, "photos", "instrument")
+    posteriors = _posteriors(fitted, mesh, mass)
+    subjects = with_extent(fitted, posteriors, draws)
     columns = zip(
         weak_reasons(fitted, radius, has_rival),
         *(each.tolist() for each in (*batch.degrees(fitted.estimate), radius * batch.scale)),
@@ -94,18 +107,37 @@ def _solutions(model: LayerModel, fitted: Fit, has_rival: np.ndarray) -> list[So
             metres,
             covariance=Covariance(*covariance),
             learned=learned,
-        )
-        posterior = Posterior(
-            Frame(float(batch.longitude[i]), float(batch.latitude[i])),
-            float(np.angle(batch.axis[i])),
-            mesh.edges[i] * abs(batch.axis[i]),
-            mass[i],
-            0.2 * learned.distance * bool(fitted.is_photos[i]),
+            width=subjects[i][1],
         )
         real = slice(np.count_nonzero(batch.weight[i]))
-        stations = batch.station[i, real], batch.weight[i, real], aimed[real]
-        solutions.append(Solution(int(batch.group[i]), location, posterior, None, *stations))
+        stations = batch.station[i, real], aimed[real]
+        solutions.append(
+            Solution(int(batch.group[i]), location, posteriors[i], subjects[i][0], None, *stations)
+        )
     return solutions
+
+
+def _posteriors(fitted: Fit, mesh: Mesh, mass: Floats) -> list[Posterior]:
+    batch = fitted.batch
+    origins = zip(batch.longitude.tolist(), batch.latitude.tolist())
+    edges, counts = mesh.edges * batch.scale[:, None, None], np.count_nonzero(batch.weight, axis=1)
+    cameras = batch.position[:, :CAMERAS] * batch.scale[:, None]
+    aimed = fitted.residuals.inlier_weight[:, :CAMERAS].clip(0, 1)
+    return [
+        Posterior(
+            Frame(*origin),
+            turn,
+            edges[i],
+            mass[i],
+            0.0,
+            False,
+            cameras[i, :count],
+            aimed[i, :count],
+        )
+        for i, (origin, turn, count) in enumerate(
+            zip(origins, np.angle(batch.axis).tolist(), counts)
+        )
+    ]
 
 
 def _holding(distance: Floats, mass: Floats) -> Floats:

@@ -36,13 +36,13 @@ class Pattern(NamedTuple):
 #: round to simulated ones, and the survey to real bearings. For a distant subject, the cube makes
 #: all parallaxes equally likely.
 PATTERNS = {
-    "façade": Pattern((0.05, 0.6), 3.7, (-0.69, 0.34), (-3.61, 0.54)),
-    "all round": Pattern((0.15, 0.38), 2.6, None, (0.4, 1.24)),
-    "survey": Pattern((0.6, 0.0), 3.0, (-1.34, 0.89), (-1.08, 1.32)),
+    "façade": Pattern((0.05, 0.55), 3.7, (-0.69, 0.34), (-3.61, 0.54)),
+    "all round": Pattern((0.15, 0.3), 2.6, None, (0.4, 1.24)),
+    "survey": Pattern((0.6, 0.13), 3.0, (-1.34, 0.89), (-1.08, 1.32)),
     "distant": Pattern((0.2, 0.02), 3.0),
 }
-#: The prior's components: each kind with each pattern that it may have.
-COMPONENTS = [(kind, p) for kind in (0, 1) for p in PATTERNS.values() if p.shares[kind]]
+#: The prior's components: each kind with each pattern.
+COMPONENTS = [(kind, p) for kind in (0, 1) for p in PATTERNS.values()]
 IS_PHOTOS = np.array([kind for kind, _ in COMPONENTS], bool)
 
 
