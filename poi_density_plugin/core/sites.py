@@ -7,12 +7,27 @@ import itertools
 import numpy as np
 
 from .arrays import Floats, Integers, members
-from .geodesy import EARTH_RADIUS, unit_vectors
+from .geodesy import EARTH_RADIUS, Frame, unit_vectors, wrap_degrees
 
 #: Points within this many degrees of one another share a frame without any search for gaps.
 COMPACT_DEGREES = 1.0
 #: Narrower gaps, in metres, are not worth a frame of their own.
 SMALLEST_GAP = 20_000.0
+
+
+def surroundings(longitude: Floats, latitude: Floats, reach: float) -> list[tuple[Floats, Floats]]:
+    """For each site, longitudes and latitudes that span it and `reach` metres around it."""
+    spans = []
+    for rows in split_sites(longitude, latitude, 2 * reach):
+        frame = Frame.around(longitude[rows], latitude[rows])
+        axes = frame.project(longitude[rows], latitude[rows])
+        x, y = np.meshgrid(*(np.linspace(at.min() - reach, at.max() + reach, 9) for at in axes))
+        east, north = frame.unproject(x.ravel(), y.ravel())
+        east = wrap_degrees(east)
+        if np.ptp(east) > 180:  # it lies across the antimeridian
+            east, north = np.append(east, [-180, 180]), np.append(north, north[:2])
+        spans.append((east, north))
+    return spans
 
 
 def split_sites(longitude: Floats, latitude: Floats, gap: float) -> list[Integers]:

@@ -46,3 +46,17 @@ def row_quantiles(values: Floats, weight: Floats, shares: Floats) -> Floats:
     running = np.cumsum(np.take_along_axis(weight, order, 1), axis=1, dtype=float)
     place = (running[:, None, :] < shares[:, None] * running[:, None, -1:]).sum(axis=2)
     return np.take_along_axis(values, np.take_along_axis(order, place, 1), 1)
+
+
+def group_medians(values: Floats, group: Integers, count: int) -> Floats:
+    """The median of the values in each of `count` groups, NaN apart. It is NaN if none is left.
+
+    >>> group_medians(np.array([4.0, np.nan, 1.0, 7.0]), np.array([0, 0, 0, 2]), 3).tolist()
+    [2.5, nan, 7.0]
+    """
+    order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
+    codes = group[order].astype(np.min_scalar_type(count))  # which numpy sorts by radix
+    ordered = np.append(values[order[np.argsort(codes, kind="stable")]], np.nan)
+    sizes = np.bincount(group[order], minlength=count)
+    middle = np.cumsum(sizes) - sizes + np.array([(sizes - 1) // 2, sizes // 2])
+    return ordered[np.where(sizes > 0, middle, -1)].mean(axis=0)

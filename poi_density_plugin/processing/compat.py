@@ -38,6 +38,11 @@ def is_null(value: Any) -> bool:
     return value is None or (isinstance(value, QVariant) and value.isNull())
 
 
+def field_list_kind() -> str:
+    """What follows ``parameterAs`` in the method that reads a list of fields."""
+    return "Strings" if VERSION >= 33200 else "Fields"
+
+
 def task_pool() -> QThreadPool:
     """The threads that background tasks run on."""
     manager = QgsApplication.taskManager()

@@ -21,6 +21,7 @@ from rasterio.warp import transform
 
 from poi_density_plugin.core.geodesy import GEOD
 from poi_density_plugin.core.locate.registry import METHODS
+from poi_density_plugin.processing.framework.resources import RESOURCES
 from tests.bearings import ORIGIN, aimed, point, ring
 from tests.processing.driving import (
     TEMPORARY,
@@ -213,3 +214,20 @@ def test_buildings_are_ranked_in_the_points_crs(tmp_path):
 def test_a_missing_field_is_named():
     with pytest.raises(QgsProcessingException, match=r"no field 'nope'.*azimuth, site"):
         run("locate", INPUT=survey(), GROUP_FIELD="nope", **MAIN)
+
+
+def test_a_matching_building_in_another_crs_is_the_footprint():
+    photos, outlines = (
+        str(RESOURCES / f"sample/simulated_{name}.geojson") for name in ("photos", "buildings")
+    )
+    moved = run("native:reprojectlayer", INPUT=outlines, TARGET_CRS="EPSG:3857", OUTPUT=TEMPORARY)
+    inputs = {"INPUT": photos, "GROUP_FIELD": "subject", "FOOTPRINTS": TEMPORARY}
+    truth = {row["name"]: row["geometry"] for row in records(outlines)}
+    rows = records(run("locate", BUILDINGS=moved["OUTPUT"], **inputs)["FOOTPRINTS"])
+    assert [row["basis"] for row in rows] == ["building"] * 3
+    for row in rows:
+        assert row["geometry"].hausdorff_distance(truth[row["group"]]) < 1e-7 < row["width_m"]
+    assert {row["basis"] for row in records(run("locate", **inputs)["FOOTPRINTS"])} == {"bearings"}
+    far = run("native:translategeometry", INPUT=outlines, DELTA_X=1, OUTPUT=TEMPORARY)["OUTPUT"]
+    rows = records(run("locate", BUILDINGS=far, **inputs)["FOOTPRINTS"])
+    assert {row["basis"] for row in rows} == {"bearings"}

@@ -14,7 +14,6 @@ from ..arrays import Booleans, Floats
 from ..errors import InputError
 from ..geodesy import mean_positions
 from ..job import DEFAULT_JOB, Job, Progress
-from ..locate.observer_table import observer_table
 from ..locate.registry import method_named
 from ..locate.result import Located
 from ..locate.run import locate
@@ -22,6 +21,7 @@ from ..locate.settings import DEFAULT_SETTINGS, ESTIMATE_ONLY, NUMBERS, Settings
 from ..messages import count_of
 from ..observations import DEFAULT_USER_CAP
 from ..reading.columns import name_of, parse_number
+from ..results.subjects import observer_table
 from .landmarks import Landmarks
 from .metrics import Truth
 from .trials import PAPER_DESIGN, Design, Trials

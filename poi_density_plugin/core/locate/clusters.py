@@ -13,18 +13,15 @@ from typing import Callable
 import numpy as np
 import shapely
 
-from ..arrays import Booleans, Floats, Integers, members
+from ..arrays import Booleans, Floats, Integers
 from ..geodesy import Frame, mean_positions
-from ..job import SERIAL_JOB, Job
+from ..job import Job
 from ..observations import Observations
+from .groups import each_batch
 from .result import Location
 
 #: The label of a point that is in no cluster.
 NOISE = -1
-#: Whole groups go to a worker in batches of about this many rows.
-BATCH_ROWS = 4_000
-#: A batch with more rows than this could take over a second, so it needs its own cancel checks.
-LONG_BATCH = 20_000
 #: Sums of weights that differ by less than this share are equal.
 ROUNDING = 1e-9
 #: Metres between groups in a search tree: further than any two places on Earth.
@@ -157,19 +154,8 @@ Clusterer = Callable[[Cloud, Job], "list[Location]"]
 
 def in_batches(function: Clusterer, observations: Observations, job: Job) -> list[Location]:
     """`function` of clouds of whole groups, giving one location for each group in order."""
-    sizes = np.bincount(observations.group)
-    batch = np.unique((np.cumsum(sizes) - sizes) // BATCH_ROWS, return_inverse=True)[1]
-    batches = [
-        observations.take(rows) for rows in members(batch[observations.group], batch[-1] + 1)
-    ]
-    if max(map(len, batches)) <= LONG_BATCH:
-        results = list(job.map(partial(_run_batch, function), batches))
-    else:
-        parts = job.parts([len(rows) for rows in batches])
-        results = [_run_batch(function, rows, part) for rows, part in zip(batches, parts)]
-    return [location for result in results for location in result]
+    return each_batch(partial(_as_cloud, function), observations, job)
 
 
-def _run_batch(function: Clusterer, batch: Observations, job: Job = SERIAL_JOB) -> list[Location]:
-    job.report(0)
-    return function(Cloud.of(replace(batch, group=batch.group - batch.group.min())), job)
+def _as_cloud(function: Clusterer, batch: Observations, job: Job) -> list[Location]:
+    return function(Cloud.of(batch), job)

@@ -10,6 +10,7 @@ from ..arrays import Integers, Objects
 from ..errors import InputError
 from ..job import DEFAULT_JOB, Job
 from ..observations import DEFAULT_USER_CAP, Observations
+from .occasions import flag_moving
 from .registry import DEFAULT_METHOD, method_named
 from .result import Located, Location
 from .settings import DEFAULT_SETTINGS, EVERYTHING, Settings, Wanted
@@ -43,6 +44,8 @@ def locate(
     found = found if isinstance(found, Located) else Located(compact, found)
     for group, location in zip(occupied, found.locations):
         locations[group] = location
+    if settings.kind != "photos":
+        locations = flag_moving(used, locations, settings.axial)
     return Located(used, locations, found.observers)
 
 

@@ -10,6 +10,8 @@ from typing import Any
 from ..errors import InputError
 
 KINDS = ("photos", "instrument")
+#: How groups share one density.
+COMBINATIONS = ("maximum", "sum")
 
 
 @dataclass(frozen=True)

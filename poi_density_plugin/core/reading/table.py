@@ -28,6 +28,7 @@ from .columns import (
 )
 from .dates import read_times, report_period
 from .measures import MEASURES, read_amounts, read_measure
+from .names import CORRECTED_NAMES
 from .placeholders import reject_placeholders
 from .positions import check_positions
 from .rejections import Rejections
@@ -65,6 +66,14 @@ class Table:
         return f'field "{self.field_names.get(column, column)}"'
 
 
+#: The columns of `Table` that a user chooses.
+COLUMNS = [
+    column.name
+    for column in fields(Table)[2:]
+    if column.name not in ("grid_north", "heading", "field_names")
+]
+
+
 @dataclass(frozen=True)
 class ReadOptions:
     """What the columns mean, and which of them a row cannot do without."""
@@ -87,6 +96,15 @@ class ReadOptions:
             raise InputError(f'The unit must be one of {", ".join(TURN)}, not "{self.unit}".')
         if self.declination is not None and not abs(self.declination) <= 180:
             raise InputError("The declination must be between -180° (west) and 180° (east).")
+
+    def require_true_north(self) -> None:
+        """For azimuths that the plugin has already corrected."""
+        if self.north != "true":
+            raise InputError(
+                "In imported photos and prepared bearings, 'azimuth' is already from true north, "
+                f"so NORTH={self.north} would correct it twice. Leave NORTH as true, or use "
+                "'azimuth_raw'."
+            )
 
 
 @dataclass(frozen=True)
@@ -176,8 +194,7 @@ def _checked(table: Table, options: ReadOptions) -> Table:
     if options.needs_time and table.time is None:
         raise InputError("Choose the field that holds the time.")
     names = {column: name.lower() for column, name in table.field_names.items()}
-    # A Shapefile cuts field names to ten characters.
-    if names.get("azimuth") == "azimuth" and names.get("north") in ("north_ref_raw", "north_ref_"):
+    if names.get("azimuth") == "azimuth" and names.get("north") in CORRECTED_NAMES:
         raise InputError(
             '"azimuth" is already corrected to true north, so "north_ref_raw" would correct it '
             'twice. Leave the north field empty, or use it with "azimuth_raw".'

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from ..packages import require
 from .mosaic import mosaic
 from .patch import Patch
 from .raster import GEOTIFF_OPTIONS
-from .raster_crs import Grids, fitting_crs
+from .raster_crs import Grids, fitting_crs, holds
 
 
 class HasDensity(Protocol):
@@ -30,17 +31,32 @@ def write_geotiff(
     result: HasDensity, path: str | Path, crs: str | None = None, job: Job = DEFAULT_JOB
 ) -> None:
     """Write the density of all groups, in `crs` or else in a CRS chosen to fit."""
-    rasterio, warp = (require(name, "Writing a GeoTIFF") for name in ("rasterio", "rasterio.warp"))
-    patches = result.density
-    if not patches:
-        raise InputError("There is no density to write: no group has one.")
-    crs = crs or fitting_crs(Grids([patch.grid for patch in patches]))
+    write_density([result.density], path, crs, job)
 
-    def project(longitude: Floats, latitude: Floats) -> tuple[Floats, Floats]:
-        x, y = warp.transform("EPSG:4326", crs, longitude, latitude)
+
+def write_density(
+    parts: Sequence[Sequence[Patch]],
+    path: str | Path,
+    crs: Any,
+    job: Job,
+    *,
+    summed: bool = False,
+    preferred: str | None = None,
+) -> None:
+    """Write their `mosaic`. Without a `crs`, the `preferred` one is used if it holds them."""
+    rasterio, warp = (require(name, "Writing a GeoTIFF") for name in ("rasterio", "rasterio.warp"))
+    if not any(parts):
+        raise InputError("There is no density to write: no group has one.")
+
+    def project(target: Any, longitude: Floats, latitude: Floats) -> tuple[Floats, Floats]:
+        x, y = warp.transform("EPSG:4326", target, longitude, latitude)
         return np.array(x), np.array(y)
 
-    raster = mosaic(patches, project, job.part(0, 0.7))
+    if not crs:
+        grids = Grids([patch.grid for part in parts for patch in part])
+        fits = preferred and holds(grids, partial(project, preferred))
+        crs = preferred if fits else fitting_crs(grids)
+    raster = mosaic(parts, partial(project, crs), job.part(0, 0.7), summed)
     factors = raster.overview_factors()
     transform = rasterio.Affine.from_gdal(*raster.geotransform)
     with replacing(Path(path)) as draft:

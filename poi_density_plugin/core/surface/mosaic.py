@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +24,8 @@ MAX_SIDE = 2**16
 #: Coarse patches may be enlarged to this many cells in all, or to a few times their own.
 ENLARGED_CELLS = 2e7
 ENLARGEMENT = 4
+#: A sum is smooth, so it loses nothing on cells that are this many times coarser.
+SMOOTH = 8
 #: In cells: how far a piece's flat placement may be from the projection's.
 TOLERANCE = 0.2
 #: Values are rounded to this many steps, which halves the file and empties the far tails.
@@ -41,21 +45,54 @@ class Piece(NamedTuple):
     offset: Floats
 
 
-def mosaic(patches: Sequence[Patch], project: Projection, job: Job) -> Raster:
-    """The greatest value of any patch in each cell, at the patches' usual cell size if it fits."""
+def mosaic(
+    parts: Sequence[Sequence[Patch]], project: Projection, job: Job, summed: bool = False
+) -> Raster:
+    """The greatest value of any patch in each cell, at the patches' usual cell size if it fits.
+
+    If `summed`, each of `parts` gets the same mass instead, and their sum is scaled to a peak of 1.
+    """
+    patches = [patch for part in parts for patch in part]
     grids = Grids([patch.grid for patch in patches])
     sides = grids.cell_sides(project)
-    raster = _blank_raster(patches, grids, np.sqrt(sides.prod(axis=1)), project, job)
+    raster = _blank_raster(patches, grids, np.sqrt(sides.prod(axis=1)), project, job, summed)
     filled = np.flatnonzero([patch.source is not None for patch in patches])
     pieces = _cut_pieces(grids, filled, np.maximum(sides[:, 1] / raster.cell, 1), project, raster)
-    for windows in job.map(_resample, [(patches[index], pieces[index]) for index in pieces]):
-        for window in windows:
-            raster.raise_to(*window)
+    order = sorted(pieces)
+    done = zip(order, job.map(_resample, [(patches[index], pieces[index]) for index in order]))
+    owner = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
+    for _, own in groupby(done, lambda each: owner[each[0]]):
+        windows = (window for _, each in own for window in each)
+        if summed:
+            _add_unit_mass(raster, list(windows))
+        else:
+            for window in windows:
+                raster.raise_to(*window)
+    if summed:
+        peak = max((block.max() for block in raster.blocks.values()), default=1)
+        for block in raster.blocks.values():
+            block /= peak
     return raster
 
 
+def _add_unit_mass(raster: Raster, windows: list[tuple[int, int, Floats]]) -> None:
+    if len(windows) > 1:  # they may overlap
+        merged = replace(raster, blocks={})
+        for window in windows:
+            merged.raise_to(*window)
+        windows = list(merged.windows())
+    mass = float(sum(values.sum(dtype=float) for _, _, values in windows))
+    for top, left, values in windows if mass else ():
+        raster.raise_to(top, left, values / mass, np.add)
+
+
 def _blank_raster(
-    patches: Sequence[Patch], grids: Grids, sides: Floats, project: Projection, job: Job
+    patches: Sequence[Patch],
+    grids: Grids,
+    sides: Floats,
+    project: Projection,
+    job: Job,
+    summed: bool,
 ) -> Raster:
     x, y = project(*grids.spans())
     west, north, width, height = map(float, (x.min(), y.max(), np.ptp(x), np.ptp(y)))
@@ -68,7 +105,7 @@ def _blank_raster(
         max(width, height) / MAX_SIDE,
         math.sqrt((cells * sides**2).sum() / budget),
     )
-    if cell > sides[usual]:
+    if cell > sides[usual] * (SMOOTH if summed else 1):
         asked = grids.cell[usual, 0]
         job.warn(
             f"The sites do not fit one raster with {asked:.3g} m cells, so it is coarsened to "

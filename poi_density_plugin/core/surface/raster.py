@@ -40,8 +40,8 @@ class Raster:
         """GDAL's six numbers."""
         return self.west, self.cell, 0.0, self.north, 0.0, -self.cell
 
-    def raise_to(self, top: int, left: int, values: Floats) -> None:
-        """Keep the greater of `values` and the cells under them."""
+    def raise_to(self, top: int, left: int, values: Floats, by: np.ufunc = np.maximum) -> None:
+        """Keep the greater of `values` and the cells there, or join them `by` another rule."""
         bottom = min(top + values.shape[0], self.rows)
         right = min(left + values.shape[1], self.columns)
         if bottom <= top or right <= left:
@@ -56,7 +56,7 @@ class Raster:
                     if key not in self.blocks:
                         self.blocks[key] = np.zeros((BLOCK, BLOCK), np.float32)
                     under = self.blocks[key][r0 - row : r1 - row, c0 - column : c1 - column]
-                    np.maximum(under, part, out=under)
+                    by(under, part, out=under)
 
     def windows(self) -> Iterator[tuple[int, int, Floats]]:
         """The top row, left column and values of each block, cut to the raster's edges."""

@@ -8,7 +8,7 @@ from ..framework.algorithm import Algorithm
 from ..framework.call import Call
 from ..framework.resources import tr
 from ..inputs import observation_parameters as observed
-from ..subjects import calibration
+from ..subjects import buildings, calibration, seasons
 from ..subjects import parameters as subjects
 
 
@@ -44,6 +44,7 @@ class Locate(Algorithm):
                 DEFAULT_METHOD,
             ),
             subjects.kind(),
+            buildings.parameter(),
             *p.advanced(
                 *calibration.known(),
                 p.flag(
@@ -55,6 +56,7 @@ class Locate(Algorithm):
                     "WEIGHT", "AZIMUTH_ERROR", "POSITION_ERROR", "FOV", "DISTANCE", "TIME"
                 ),
                 *observed.fields("SETTING"),
+                *seasons.settings(),
                 *observed.north(),
                 observed.user_cap(),
                 *subjects.settings(),
@@ -76,13 +78,16 @@ class Locate(Algorithm):
                 usual=False,
             ),
             calibration.observers(),
+            seasons.ranges(),
         ]
 
     def execute(self, call: Call) -> None:
-        from ...core.locate.observer_table import observer_table
         from ...core.locate.run import locate
-        from ..inputs.observations import read_observations
-        from ..outputs.rasters import write_density, write_density_folder
+        from ...core.results.known import with_known_individuals
+        from ...core.results.subjects import Subjects, observer_table
+        from ..inputs.group_fields import read_group_fields
+        from ..inputs.observations import is_prepared, read_observations
+        from ..outputs.rasters import write_density, write_density_folder, write_utilisation
         from ..outputs.sinks import write_layer
         from ..subjects.outputs import write_subjects
 
@@ -96,6 +101,9 @@ class Locate(Algorithm):
         asked = {
             output: getattr(wanted, output) for output in ("density", "footprint", "uncertainty")
         }
+        is_sum = call.text("COMBINE") == "sum"
+        if is_sum and "uncertainty" in method.gives:  # an ellipse will do
+            asked["density"] = call.is_set("DENSITY_FOLDER")
         for output, is_asked in {**asked, "observers": call.is_set("OBSERVERS")}.items():
             if is_asked and output not in method.gives.split():
                 job.warn(tr("The method {} gives no {}.").format(name, output))
@@ -106,18 +114,33 @@ class Locate(Algorithm):
             needs_azimuth=method.needs_azimuth,
             likes_azimuth=call.is_set("SIGHTLINES"),
         )
+        if "group" not in read.names and is_prepared(read.rows.layer):
+            job.warn(
+                tr(
+                    "These are prepared bearings, but GROUP_FIELD is empty, so all their fixes "
+                    "are taken for one subject. For a position per fix, set it to 'group'."
+                )
+            )
         located = locate(
             read.observations,
             name,
-            settings,
+            with_known_individuals(settings, read.observations, seasons.individuals(read.rows)),
+            buildings=buildings.read_buildings(call, read.observations, job.part(0.25, 0.25)),
             wanted=wanted,
             user_cap=call.integer("USER_CAP"),
             job=job.part(0.25, 0.7),
         )
 
-        crs = read.rows.layer.crs
-        write_subjects(call, located, read.rows, job.part(0.7, 0.8))
+        crs, found = read.rows.layer.crs, Subjects.of(located)
+        repeated = [name for name in ("group", "time") if read.names.get(name) == name]
+        shared = read_group_fields(read.rows, located.observations, repeated, job.part(0.7, 0.72))
+        style = seasons.fixes_style(read.rows)
+        write_subjects(call, found, read.rows, job.part(0.72, 0.78), style, shared)
+        seasons.write_ranges(call, located, read.rows, job.part(0.78, 0.8))
         write_layer(call, "OBSERVERS", observer_table(located), job=job.part(0.8, 0.8))
         read.write_rejected(call, job.part(0.8, 0.82))
         write_density_folder(call, located, crs, job.part(0.82, 0.9))
-        write_density(call, located.density, crs, job.part(0.9, 1))
+        if is_sum:
+            write_utilisation(call, located, crs, job.part(0.9, 1))
+        else:
+            write_density(call, located.density, crs, job.part(0.9, 1))

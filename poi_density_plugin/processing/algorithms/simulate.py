@@ -108,8 +108,9 @@ class Simulate(Algorithm):
         from ...core.evaluate.landmarks import merge_namesakes, subject_names
         from ...core.evaluate.observers import Instrument, Tourist
         from ...core.evaluate.simulate import read_counts, simulate
+        from ...core.results.table import texts
         from ..inputs.layers import Layer
-        from ..outputs.sinks import texts, write_layer
+        from ..outputs.sinks import write_layer
         from ..styles.simulated import simulated_style
 
         job, layer = call.job, Layer(call)

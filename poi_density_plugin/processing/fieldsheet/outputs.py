@@ -8,6 +8,7 @@ import shapely
 from ...core.arrays import Integers, Objects
 from ...core.fieldsheet.prepare import Prepared
 from ...core.job import Job
+from ...core.results.table import moments
 from ..framework.call import Call
 from ..outputs.sinks import copy_rows
 from ..styles.bearings import bearings_style
@@ -22,7 +23,7 @@ def write_bearings(call: Call, read: Input, prepared: Prepared, job: Job) -> Non
         "group": prepared.fix[kept],
         "individual": prepared.individual[kept],
         "user": prepared.user[kept],
-        "time": np.round(1000 * prepared.time[kept]).astype("M8[ms]"),
+        "time": moments(prepared.time[kept]),
         "azimuth_raw": prepared.typed[kept],
         "north_ref_raw": prepared.north[kept],
     }

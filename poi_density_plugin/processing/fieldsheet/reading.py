@@ -5,26 +5,22 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
 from qgis.core import QgsCoordinateReferenceSystem
 
 from ...core.arrays import Floats
 from ...core.errors import InputError
 from ...core.fieldsheet.sheet import Places, Sheet, Stations, describe
-from ...core.geodesy import GEOD
 from ...core.job import Job
 from ...core.reading.coordinates import read_coordinates
+from ...core.reading.names import AZIMUTH_NAMES, COORDINATE_NAMES, DEGREE_NAMES
+from ..compat import field_list_kind
 from ..framework.call import Call
 from ..framework.resources import tr
 from ..inputs.layers import Rows
-from ..inputs.observation_parameters import AZIMUTH_NAMES
-from ..inputs.observations import _degrees
+from ..inputs.positions import checked_degrees, grid_north
 from ..inputs.transform import Transform, wgs84
 from .tables import TypedTable
 
-#: The usual names of coordinate fields. The first kind say by themselves that they are degrees.
-DEGREE_NAMES = (("longitude", "latitude"), ("lon", "lat"), ("long", "lat"), ("lng", "lat"))
-COORDINATE_NAMES = (("x", "y"), ("easting", "northing"), ("utm_x", "utm_y"), ("utm_e", "utm_n"))
 #: Without FIX_FIELDS or WINDOW, the first of these that the sheet has names the fixes.
 FIX_NAMES = ("fix", "fix_id", "group")
 
@@ -80,7 +76,7 @@ def read_sheet(call: Call, job: Job) -> Input:
 
 
 def _names(call: Call, parameter: str) -> list[str]:
-    kind = "Strings" if hasattr(call.algorithm, "parameterAsStrings") else "Fields"  # QGIS 3.32
+    kind = field_list_kind()
     return list(filter(None, call.value(kind, parameter))) if call.is_set(parameter) else []
 
 
@@ -199,11 +195,7 @@ def _read(
 
 
 def _places(call: Call, own: Transform, grid: Transform, x: Floats, y: Floats) -> Places:
-    longitude, latitude = _degrees(own, x, y)
+    longitude, latitude = checked_degrees(own, x, y)
     if call.text("NORTH") != "grid" and not call.is_set("NORTH_FIELD"):
         return Places(longitude, latitude)
-    x, y = grid.from_degrees(longitude, latitude)
-    step = 1e-6 if grid.crs.isGeographic() else 0.1
-    with np.errstate(invalid="ignore"):
-        north = GEOD.inv(*grid.to_degrees(x, y), *grid.to_degrees(x, y + step))[0]
-    return Places(longitude, latitude, north)
+    return Places(longitude, latitude, grid_north(grid, *grid.from_degrees(longitude, latitude)))

@@ -6,8 +6,9 @@ from typing import Any
 
 from qgis.core import QgsProcessingAlgorithm, QgsProcessingParameters
 
+from ...core.reading.names import AZIMUTH_NAMES
 from ..compat import algorithm_dialog
-from ..inputs.observation_parameters import AZIMUTH_NAMES, first_field
+from ..inputs.observation_parameters import first_field
 
 
 def preselecting_dialog(algorithm: QgsProcessingAlgorithm, parent: Any) -> Any:

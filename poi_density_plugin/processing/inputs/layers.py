@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import json
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timezone
 from typing import Any
@@ -14,14 +15,15 @@ from qgis.core import (
     QgsFeatureRequest,
     QgsGeometry,
     QgsProcessingFeatureSource,
+    QgsRectangle,
     QgsWkbTypes,
 )
 from qgis.PyQt.QtCore import QDate, QDateTime, Qt
 
 from ...core.arrays import Floats, Integers, Objects
 from ...core.errors import InputError
-from ...core.job import Job
-from ..compat import is_null
+from ...core.job import SERIAL_JOB, Job
+from ..compat import is_nested, is_null
 from ..framework.call import Call
 from ..framework.resources import tr
 from .bulk_read import read_in_bulk
@@ -92,6 +94,21 @@ class Layer:
                 job.report(min(done / count, 1))
             yield feature
 
+    def copies(self, ids: Collection[int], total: int) -> Iterator[tuple[QgsFeature, list[Any]]]:
+        """These of `total` features, with attributes that any format holds: JSON becomes text."""
+        request = QgsFeatureRequest()
+        if len(ids) < total / 20:
+            request.setFilterFids(list(ids))
+        nested = [index for index, field in enumerate(self.fields) if is_nested(field)]
+        for feature in self.features(request, SERIAL_JOB) if ids else ():
+            if feature.id() in ids:
+                attributes = feature.attributes()
+                for index in nested:
+                    value = attributes[index]
+                    text = json.dumps(value, default=str, ensure_ascii=False)
+                    attributes[index] = None if is_null(value) else text
+                yield feature, attributes
+
     def read_points(self, names: Sequence[str], job: Job) -> tuple[Rows, Floats, Floats]:
         """The named fields, and x and y in the layer's CRS: NaN where there is no geometry."""
         names = list(dict.fromkeys(names))
@@ -102,16 +119,24 @@ class Layer:
         x, y = np.array(geometries, float).reshape(-1, 2).T
         return rows, x, y
 
-    def read_geometries(self, names: Sequence[str], job: Job) -> tuple[Rows, Objects]:
-        """The named fields, and flat shapely geometries in degrees: None where there is none."""
-        rows, geometries = self._read(list(dict.fromkeys(names)), job, points=False)
+    def read_geometries(
+        self, names: Sequence[str], job: Job, box: QgsRectangle | None = None
+    ) -> tuple[Rows, Objects]:
+        """The named fields, and flat shapely geometries in degrees: None where there is none.
+
+        With a `box` in the layer's CRS, only the features that reach into it are read.
+        """
+        rows, geometries = self._read(list(dict.fromkeys(names)), job, points=False, box=box)
         shapes = shapely.from_wkb(np.array(geometries, object), on_invalid="ignore")
         return rows, self.transform().geometries_to_degrees(shapes) if self.has_geometry else shapes
 
-    def _read(self, names: list[str], job: Job, points: bool) -> tuple[Rows, list[Any]]:
+    def _read(
+        self, names: list[str], job: Job, points: bool, box: QgsRectangle | None = None
+    ) -> tuple[Rows, list[Any]]:
         indices = [self.fields.indexOf(name) for name in names]
         ids, geometries, values = [], [], []
-        for feature in self.features(QgsFeatureRequest().setSubsetOfAttributes(indices), job):
+        request = QgsFeatureRequest().setSubsetOfAttributes(indices)
+        for feature in self.features(request if box is None else request.setFilterRect(box), job):
             geometry = feature.geometry()
             for part in self._points(geometry) if points else [_flat_wkb(geometry)]:
                 ids.append(feature.id())

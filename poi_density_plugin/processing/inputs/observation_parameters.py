@@ -6,11 +6,9 @@ from collections.abc import Iterable
 
 from qgis.core import QgsFields
 
+from ...core.reading.names import AZIMUTH_NAMES
 from ..framework import parameters as p
 from ..framework.resources import tr
-
-#: Without AZIMUTH_FIELD, the first of these that the layer has is used.
-AZIMUTH_NAMES = ("azimuth", "direction", "bearing", "heading")
 
 
 def first_field(fields: QgsFields, names: Iterable[str]) -> str | None:

@@ -15,6 +15,7 @@ from ...core.errors import OutputError
 from ...core.files import file_stems, writing
 from ...core.job import Job
 from ...core.locate.result import Located
+from ...core.locate.utilisation import fix_densities
 from ...core.surface.mosaic import mosaic
 from ...core.surface.patch import Patch
 from ...core.surface.raster import GEOTIFF_OPTIONS, Raster
@@ -34,11 +35,29 @@ GROUP_FILE = "POI_DENSITY_GROUP_FILE"
 def write_density(
     call: Call, patches: Sequence[Patch], crs: QgsCoordinateReferenceSystem, job: Job
 ) -> None:
-    """Write DENSITY, if it is wanted."""
+    """Write DENSITY as the greatest of the patches, if it is wanted."""
+    _write_density(call, [patches], crs, job, summed=False)
+
+
+def write_utilisation(
+    call: Call, located: Located, crs: QgsCoordinateReferenceSystem, job: Job
+) -> None:
+    """Write DENSITY as the sum of the fixes, if it is wanted."""
+    if call.is_set("DENSITY"):
+        _write_density(call, fix_densities(located.locations, job), crs, job, summed=True)
+
+
+def _write_density(
+    call: Call,
+    parts: Sequence[Sequence[Patch]],
+    crs: QgsCoordinateReferenceSystem,
+    job: Job,
+    summed: bool,
+) -> None:
     if not call.is_set("DENSITY"):
         return
     path = Path(call.value("OutputLayer", "DENSITY"))
-    if not patches:
+    if not any(parts):
         layers = call.context.layersToLoadOnCompletion()
         call.context.setLayersToLoadOnCompletion(
             {k: v for k, v in layers.items() if Path(k) != path}
@@ -49,7 +68,7 @@ def write_density(
         return
     drafts = call.drafts.folder(path.parent)
     with writing(path):
-        used = _write_patches(call, patches, crs, drafts / path.name, {}, job)
+        used = _write_patches(call, parts, crs, drafts / path.name, {}, job, summed)
         require_room(drafts)
     if used != crs:
         job.log(tr("The density raster is in {}.").format(used.authid() or used.toProj()))
@@ -84,7 +103,7 @@ def write_density_folder(
     with writing(folder):
         for path, patches in job.steps(list(new.items())):
             mark = {GROUP_FILE: path.name}
-            _write_patches(call, patches, crs, drafts / path.name, mark, job.part(0, 0))
+            _write_patches(call, [patches], crs, drafts / path.name, mark, job.part(0, 0))
         require_room(drafts)
 
     def publish() -> None:
@@ -117,18 +136,19 @@ def _is_ours(path: Path) -> bool:
 
 def _write_patches(
     call: Call,
-    patches: Sequence[Patch],
+    parts: Sequence[Sequence[Patch]],
     crs: QgsCoordinateReferenceSystem,
     path: Path,
     metadata: dict[str, str],
     job: Job,
+    summed: bool = False,
 ) -> QgsCoordinateReferenceSystem:
     """Write one raster, in `crs` if that holds it, and return the CRS used."""
-    grids = Grids([patch.grid for patch in patches])
+    grids = Grids([patch.grid for part in parts for patch in part])
     if crs.isGeographic() or not holds(grids, Transform(crs, call.context).from_degrees):
         name = fitting_crs(grids)
         crs = QgsCoordinateReferenceSystem(name if name.startswith("EPSG") else f"PROJ:{name}")
-    raster = mosaic(patches, Transform(crs, call.context).from_degrees, job.part(0, 0.6))
+    raster = mosaic(parts, Transform(crs, call.context).from_degrees, job.part(0, 0.6), summed)
     wkt = crs.toWkt(QgsCoordinateReferenceSystem.WktVariant.WKT_PREFERRED_GDAL)
     with gdal_errors() as check:
         _write_geotiff(raster, wkt, path, metadata, check, job.part(0.6, 1))

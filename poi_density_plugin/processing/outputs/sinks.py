@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import Any, Optional
 
@@ -11,29 +10,26 @@ import numpy as np
 import shapely
 from qgis.core import (
     QgsCoordinateReferenceSystem,
-    QgsFeatureRequest,
     QgsField,
-    QgsFields,
     QgsGeometry,
     QgsWkbTypes,
 )
 from qgis.PyQt.QtCore import QDateTime, Qt
 
 from ...core.arrays import Integers
-from ...core.job import SERIAL_JOB, Job
-from ..compat import is_nested, is_null, make_field
+from ...core.job import Job
+from ...core.results.table import Columns, input_names
+from ...core.results.table import texts as texts
+from ..compat import is_nested, make_field
 from ..framework.call import Call
 from ..framework.resources import tr
+from ..inputs.group_fields import GroupFields
 from ..inputs.layers import Rows
 from ..inputs.transform import Transform
 from ..styles.apply import Style
 from .contents import Contents, Record, geometry_columns
 from .destinations import output_driver
 from .vectors import write_output
-
-#: By field name. The array's type gives the field's: float (NaN is NULL), integer (masked is NULL),
-#: bool, datetime64 in UTC (NaT is NULL), and text for the rest (None is NULL).
-Columns = Mapping[str, Any]
 
 #: Names that GeoPackage keeps for itself.
 RESERVED = ("fid", "geom")
@@ -46,11 +42,6 @@ class DateTimes(list[Optional[datetime]]):
     """A column of datetimes that keep their clock time, and their zone if they have one."""
 
 
-def texts(values: Iterable[str | None]) -> np.ndarray:
-    """A text column, even if it is empty or all NULL."""
-    return np.array(list(values), object)
-
-
 def write_layer(
     call: Call,
     name: str,
@@ -59,17 +50,21 @@ def write_layer(
     kind: str = "NoGeometry",
     crs: QgsCoordinateReferenceSystem | None = None,
     *,
+    copied: GroupFields | None = None,
     style: Style | None = None,
     job: Job,
 ) -> None:
     """Write the output `name`, if it is wanted.
 
     `geometries` are shapely's or None, in degrees, and are written in `crs`. `kind` is Point,
-    LineString or MultiPolygon.
+    LineString or MultiPolygon. The input's fields in `copied` come last, named as in `copy_rows`.
     """
     if not call.is_set(name):
         return
     fields, values = _convert(columns)
+    if copied:
+        fields += _renamed(copied.fields, [*columns, *RESERVED, "wkt_geom"])
+        values = [(*ours, *theirs) for ours, theirs in zip(values, copied.values)]
     crs = crs or QgsCoordinateReferenceSystem()
     if geometries is None:
         shapes: Iterable[QgsGeometry] = (QgsGeometry() for _ in values)
@@ -110,26 +105,15 @@ def copy_rows(
     places: dict[int, list[int]] = {}
     for place, feature_id in enumerate(rows.feature_ids[chosen].tolist()):
         places.setdefault(feature_id, []).append(place)
-    request = QgsFeatureRequest()
-    if len(places) < len(rows.feature_ids) / 20:
-        request.setFilterFids(list(places))
-
-    nested = [index for index, field in enumerate(layer.fields) if is_nested(field)]
 
     def records() -> Iterator[Record]:
-        for feature in layer.features(request, SERIAL_JOB) if places else ():
-            attributes = feature.attributes()
-            for index in nested:
-                value = attributes[index]
-                attributes[index] = (
-                    None if is_null(value) else json.dumps(value, default=str, ensure_ascii=False)
-                )
-            for place in places.get(feature.id(), ()):
+        for feature, attributes in layer.copies(places, len(rows.feature_ids)):
+            for place in places[feature.id()]:
                 shape = feature.geometry() if wkb is None else _geometry(wkb[place], wkb_type)
                 yield shape, [*attributes, *values[place]]
 
     ours = [*columns, *RESERVED, *geometry_columns(output_driver(call, name), wkb_type)]
-    fields = _renamed(layer.fields, ours) + added
+    fields = _renamed(list(layer.fields), ours) + added
     write_output(call, name, Contents(fields, wkb_type, crs, records(), len(chosen)), style, job)
 
 
@@ -169,15 +153,9 @@ def _clock_time(moment: datetime) -> QDateTime:
     return QDateTime(moment.date(), moment.time(), zone, int(offset.total_seconds()))
 
 
-def _renamed(fields: QgsFields, ours: list[str]) -> list[QgsField]:
-    taken = {name.lower() for name in ours}
-    others = {name.lower() for name in fields.names()}
+def _renamed(fields: list[QgsField], ours: list[str]) -> list[QgsField]:
     copies = []
-    for field in fields:
-        name = field.name()
-        while name.lower() in taken or (name != field.name() and name.lower() in others):
-            name = f"input_{name}"
-        taken.add(name.lower())
+    for field, name in zip(fields, input_names([field.name() for field in fields], ours)):
         copy = QgsField(
             name, field.type(), "", field.length(), field.precision(), "", field.subType()
         )

@@ -24,7 +24,15 @@ from .sidecar import store_style
 Style = Callable[[Any], None]
 
 #: From the bottom of the layer tree up. Outputs not named here go on top.
-LAYER_ORDER = ("DENSITY", "UNCERTAINTY", "SIGHTLINES", "FOOTPRINTS", "MEMBERS", "VIEWPOINTS")
+LAYER_ORDER = (
+    "DENSITY",
+    "RANGES",
+    "UNCERTAINTY",
+    "SIGHTLINES",
+    "FOOTPRINTS",
+    "MEMBERS",
+    "VIEWPOINTS",
+)
 
 
 class _Styler(QgsProcessingLayerPostProcessorInterface):

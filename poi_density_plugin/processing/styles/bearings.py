@@ -3,25 +3,17 @@
 from __future__ import annotations
 
 from qgis.core import (
-    QgsCategorizedSymbolRenderer,
     QgsMarkerSymbol,
     QgsProperty,
-    QgsRendererCategory,
     QgsSimpleMarkerSymbolLayer,
-    QgsSingleSymbolRenderer,
     QgsSymbolLayer,
     QgsVectorLayer,
 )
 from qgis.PyQt.QtGui import QColor
 
-from ..compat import is_null
-from ..framework.resources import tr
-from .symbols import BLUE, GREEN, INK, SKY, WHITE
+from .seasons import colour_by_individual
+from .symbols import WHITE
 
-#: Okabe and Ito's palette, less its yellow. With more individuals, the colours come round again.
-COLOURS = (BLUE, "#d55e00", GREEN, "#cc79a7", "#e69f00", SKY, INK)
-#: Individuals that get a line in the legend.
-LISTED = 100
 #: Millimetres on the page. Rays are faint, so that a station's usual directions show darker.
 RAY, OPACITY = 16, 0.6
 #: True north on the page, which a projection turns away from straight up.
@@ -33,17 +25,7 @@ _NORTH = (
 
 
 def bearings_style(layer: QgsVectorLayer) -> None:
-    values = layer.uniqueValues(layer.fields().indexOf("individual"))
-    names = sorted(value for value in values if not is_null(value))
-    categories = [
-        QgsRendererCategory(name, _ray(COLOURS[index % len(COLOURS)]), name)
-        for index, name in enumerate(names[:LISTED])
-    ]
-    if categories:
-        categories.append(QgsRendererCategory("", _ray("#808080"), tr("others")))
-        layer.setRenderer(QgsCategorizedSymbolRenderer("individual", categories))
-    else:
-        layer.setRenderer(QgsSingleSymbolRenderer(_ray(BLUE)))
+    colour_by_individual(layer, _ray)
     layer.setDisplayExpression("""concat("group", ': ', round("azimuth", 1), '°')""")
 
 

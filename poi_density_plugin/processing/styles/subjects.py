@@ -20,6 +20,7 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QColor
 
 from ..framework.resources import tr
+from .seasons import region
 from .symbols import BLUE, INK, SKY, WHITE, label_settings, show_labels
 
 #: Value, colour and opacity. Lightness rises steadily, as in the inferno ramp, and 0 is clear.
@@ -31,6 +32,8 @@ DENSITY_RAMP = (
     (0.8, "#fca50a", 230),
     (1.0, "#f6f17a", 240),
 )
+#: More regions than this would merge if they were drawn boldly.
+CROWD = 100
 
 
 def density_style(layer: QgsRasterLayer) -> None:
@@ -82,7 +85,10 @@ def footprints_style(layer: QgsVectorLayer) -> None:
 
 
 def uncertainty_style(layer: QgsVectorLayer) -> None:
-    _cased_outline(layer, BLUE, "dash")
+    if layer.featureCount() > CROWD:
+        layer.setRenderer(QgsSingleSymbolRenderer(region(BLUE, layer.featureCount())))
+    else:
+        _cased_outline(layer, BLUE, "dash")
 
 
 def _probability(layer: QgsVectorLayer) -> str:

@@ -24,7 +24,10 @@ def known() -> list[p.Parameter]:
         p.field(
             "KNOWN_FIELD",
             tr("Group of each known subject"),
-            tr("If empty, a field named like the group field, or else group or name, is used."),
+            tr(
+                "It names a group, or an individual for all its fixes. If empty, a field named "
+                "like the group field, or else group or name, is used."
+            ),
             "KNOWN",
         ),
     ]

@@ -11,7 +11,6 @@ from poi_density_plugin.core.evaluate.observers import Instrument
 from poi_density_plugin.core.evaluate.simulate import simulate
 from poi_density_plugin.core.geodesy import Frame, area, wrap_degrees
 from poi_density_plugin.core.job import SERIAL_JOB, Job
-from poi_density_plugin.core.locate import clusters
 from poi_density_plugin.core.locate.baselines.compass_clustering import crossings
 from poi_density_plugin.core.locate.baselines.neighbours import core_points, grow
 from poi_density_plugin.core.locate.clusters import NOISE, Cloud
@@ -149,7 +148,7 @@ def test_compass_clustering_sees_past_stray_bearings(count):
 def test_row_order_other_groups_and_threads_change_nothing(method, monkeypatch):
     seen = tourists(12, np.arange(1, 13) * 6)
     expected = positions(locate(seen, method, job=SERIAL_JOB))
-    monkeypatch.setattr(clusters, "BATCH_ROWS", 50)
+    monkeypatch.setattr("poi_density_plugin.core.locate.groups.BATCH_ROWS", 50)
     shuffled = seen.take(np.random.default_rng(0).permutation(len(seen)))
     found = positions(locate(shuffled, method, job=Job(threads=3)))
     np.testing.assert_allclose(found, expected, atol=1e-7)

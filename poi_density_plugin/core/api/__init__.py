@@ -1,0 +1,1 @@
+"""The front door for Python: data frames in, and results with tables out."""

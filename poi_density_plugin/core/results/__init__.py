@@ -1,0 +1,1 @@
+"""The columns of every output, for the toolbox and for Python alike."""

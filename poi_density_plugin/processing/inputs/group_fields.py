@@ -1,0 +1,66 @@
+"""The input's fields that have one value within every group, such as the animal of a fix."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import Any, NamedTuple
+
+import numpy as np
+from qgis.core import QgsFeatureRequest, QgsField
+
+from ...core.arrays import Integers
+from ...core.job import SERIAL_JOB, Job
+from ...core.observations import Observations
+from ...core.results.table import is_constant, sample_rows
+from .layers import Rows
+
+#: So many features are looked at first. That rules out most fields before they are read in full.
+PROBE = 500
+
+
+class GroupFields(NamedTuple):
+    fields: list[QgsField]
+    #: For each group, its values as QGIS gave them.
+    values: list[list[Any]]
+
+    def of(self, groups: Any) -> GroupFields:
+        return GroupFields(self.fields, [self.values[group] for group in groups.tolist()])
+
+
+def read_group_fields(
+    rows: Rows, observations: Observations, skipped: Collection[str], job: Job
+) -> GroupFields:
+    """All such fields but the `skipped`. Only the rows of `observations` count."""
+    layer, chosen = rows.layer, observations.row
+    names = [n for n in _likely(rows, chosen, observations.group) if n not in skipped]
+    columns = dict(rows.columns)
+    if unread := [name for name in names if name not in columns]:
+        again = layer.read_points(unread, job.part(0, 0.7))[0]
+        order = np.argsort(again.feature_ids)  # a database may answer in another order
+        place = order[np.searchsorted(again.feature_ids[order], rows.feature_ids)]
+        columns |= {name: values[place] for name, values in again.columns.items()}
+    names = [name for name in names if is_constant(columns[name][chosen], observations.group)]
+    indices, samples = [layer.fields.indexOf(name) for name in names], sample_rows(observations)
+    ids = rows.feature_ids[samples].tolist()
+    found = {
+        feature.id(): [attributes[index] for index in indices]
+        for feature, attributes in layer.copies(set(ids) if names else (), len(rows.feature_ids))
+    }
+    nothing = [None] * len(names)
+    values = [found.get(id, nothing) if row >= 0 else nothing for id, row in zip(ids, samples)]
+    return GroupFields([layer.fields.at(index) for index in indices], values)
+
+
+def _likely(rows: Rows, chosen: Integers, group: Integers) -> list[str]:
+    """The fields that the first features do not rule out."""
+    group_of = dict(zip(rows.feature_ids[chosen[:PROBE]].tolist(), group[:PROBE].tolist()))
+    names = rows.layer.fields.names()
+    firsts: dict[int, list[Any]] = {}
+    likely = set(range(len(names)))
+    features = rows.layer.features(QgsFeatureRequest().setLimit(PROBE), SERIAL_JOB)
+    for feature in features:
+        if feature.id() in group_of:
+            own = feature.attributes()
+            first = firsts.setdefault(group_of[feature.id()], own)
+            likely = {i for i in likely if own[i] == first[i] or own[i] != own[i]}
+    return [names[index] for index in sorted(likely)]
