@@ -51,7 +51,7 @@ def write_subjects(
         copy_rows(call, "SIGHTLINES", rows, chosen, columns, lines, kind, style=style, job=job)
 
 
-def _both(usual: Style, extra: Style | None, layer: Any) -> None:
+def _both(usual: Style, added: Style | None, layer: Any) -> None:
     usual(layer)
-    if extra:
-        extra(layer)
+    if added:
+        added(layer)
