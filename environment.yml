@@ -9,6 +9,7 @@ dependencies:
   - shapely>=2
   - pyproj
   - pandas
+  - geopandas-base
   - rasterio
   - scikit-learn # the tests check our DBSCAN against it
   - opencv

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from poi_density_plugin.core.evaluate.observers import scatter, turns
 from poi_density_plugin.core.geodesy import Frame, wrap_degrees
 from poi_density_plugin.core.observations import Observations
 from simulation.city import f1_score
@@ -43,14 +44,6 @@ def f1(discovery, truth, tolerance):
 
 def toward(offset):
     return np.arctan2(offset.real, offset.imag)
-
-
-def scatter(rng, count):
-    return rng.normal(size=count) + 1j * rng.normal(size=count)
-
-
-def turns(rng, count):
-    return rng.uniform(-np.pi, np.pi, count)
 
 
 def anywhere(rng, count, side):

@@ -9,8 +9,9 @@ import shapely
 from poi_density_plugin.core.geodesy import GEOD
 from poi_density_plugin.core.observations import Observations
 from poi_density_plugin.core.reading.table import Table, read_table
+from simulation.bearing_layers import HOME, joined
 
-ORIGIN = (13.74, 51.05)
+ORIGIN = HOME.longitude, HOME.latitude
 
 
 def degrees(places, origin=ORIGIN):
@@ -60,10 +61,7 @@ def errors(locations, truth):
 
 def layer(groups):
     """One layer from a list of single groups, named by their place in it."""
-    columns = (
-        np.concatenate([getattr(group, name) for group in groups])
-        for name in ("longitude", "latitude", "azimuth")
-    )
     codes = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
     names = tuple(map(str, range(len(groups))))
-    return replace(Observations.of(*columns), group=codes, group_names=names)
+    bare = (Observations.of(each.longitude, each.latitude, each.azimuth) for each in groups)
+    return replace(joined(*bare), user=np.arange(len(codes)), group=codes, group_names=names)

@@ -158,5 +158,4 @@ def test_a_real_season_matches_its_published_positions(real_data, tmp_path):
         for row in published:
             fix = found[f"340 {datetime.strptime(row['date'] + row['time'], '%m/%d/%y%H:%M:%S')}"]
             metres.append(np.hypot(fix["x"] - float(row["x"]), fix["y"] - float(row["y"])))
-        print(method, np.median(metres))
         assert len(metres) == 246 and np.median(metres) < 30

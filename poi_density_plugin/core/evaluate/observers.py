@@ -74,8 +74,8 @@ class Instrument:
         position = site.outside(rng.random(count), self.distance * rng.uniform(0.5, 1.5, count))
         error = rng.normal(0, math.radians(self.azimuth_error), count)
         relevant = rng.random(count) >= self.stray_share
-        heading = np.where(relevant, _heading(site.centre - position) + error, _turns(rng, count))
-        position += self.position_error * _scatter(rng, count)
+        heading = np.where(relevant, _heading(site.centre - position) + error, turns(rng, count))
+        position += self.position_error * scatter(rng, count)
         return Sightings(position, heading, np.arange(count), relevant)
 
 
@@ -129,7 +129,7 @@ class Tourist:
             and rng.random() < self.facade_share
         ):
             front = site.outside(rng.random(1), np.zeros(1))
-        position = self._places(site, reach, front, count, rng)[stop] + STEP * _scatter(rng, count)
+        position = self._places(site, reach, front, count, rng)[stop] + STEP * scatter(rng, count)
 
         relevant = rng.random(count) >= _varied(self.stray_share, rng)
         gaps = NEIGHBOUR_REACH * reach * rng.lognormal(0, PLACE_SPREAD, NEIGHBOURS)
@@ -143,9 +143,9 @@ class Tourist:
         # Half the variance is the phone's own bias, and half is new with each photo.
         error = (rng.normal(size=count)[person] + rng.normal(size=count)) / math.sqrt(2)
         error *= math.radians(self.azimuth_error) * _tail(rng, count)[stop]
-        heading = np.where(aimed & working, _heading(target - position) + error, _turns(rng, count))
+        heading = np.where(aimed & working, _heading(target - position) + error, turns(rng, count))
 
-        drift = self.position_error * _scatter(rng, count) * _tail(rng, count)
+        drift = self.position_error * scatter(rng, count) * _tail(rng, count)
         return Sightings(position + drift[stop], heading, person, relevant)
 
     def _places(
@@ -153,14 +153,14 @@ class Tourist:
     ) -> Points:
         """Where people stop: before the façade whose middle is `front`, if there is one. Else at
         a viewpoint, anywhere about or in the grounds. Some are far away."""
-        favoured, concentration = _turns(rng, 1), rng.exponential(self.one_sidedness)
+        favoured, concentration = turns(rng, 1), rng.exponential(self.one_sidedness)
         side = rng.vonmises(favoured, concentration, count) / math.tau
         gap = reach * rng.lognormal(0, PLACE_SPREAD, count)
         places = site.outside(side, gap)
 
         spots = min(count, 1 + rng.poisson(self.viewpoints - 1))
         spot = rng.choice(spots, count, p=rng.dirichlet(np.ones(spots)))
-        crowds = places[spot] + CROWD_SPREAD * gap[spot] * _scatter(rng, count)
+        crowds = places[spot] + CROWD_SPREAD * gap[spot] * scatter(rng, count)
         places = np.where(rng.random(count) < self.viewpoint_share, crowds, places)
 
         room = site.radius / (site.radius + ENTERABLE_RADIUS)
@@ -224,11 +224,11 @@ def _heading(offset: Points) -> Floats:
     return np.arctan2(offset.real, offset.imag)
 
 
-def _turns(rng: Generator, count: int) -> Floats:
+def turns(rng: Generator, count: int) -> Floats:
     return rng.uniform(-math.pi, math.pi, count)
 
 
-def _scatter(rng: Generator, count: int) -> Points:
+def scatter(rng: Generator, count: int) -> Points:
     """Standard normal in each coordinate."""
     return rng.normal(size=count) + 1j * rng.normal(size=count)
 

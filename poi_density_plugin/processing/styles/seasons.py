@@ -82,7 +82,7 @@ def region(colour: str, count: int) -> QgsFillSymbol:
     symbol = QgsFillSymbol.createSimple(
         {"style": "no", "outline_color": colour, "outline_width": "0.15"}
     )
-    faint = max(8, min(90, 90 * (FEW / max(count, 1)) ** 0.5))
+    faint = max(4, 90 * (FEW / max(count, FEW)) ** 0.8)
     opacity = QgsProperty.fromExpression(f"if(@map_start_time IS NULL, {faint:.0f}, 90)")
     symbol.setDataDefinedProperty(QgsSymbol.Property.PropertyOpacity, opacity)
     return symbol
@@ -92,7 +92,7 @@ def ranges_style(names: list[str], layer: QgsVectorLayer) -> None:
     """A light wash, so that the core, which lies over the home range, shows darker."""
 
     def wash(colour: str) -> QgsFillSymbol:
-        look = {"color": f"#22{colour[1:]}", "outline_color": colour, "outline_width": "0.4"}
+        look = {"color": f"#14{colour[1:]}", "outline_color": colour, "outline_width": "0.4"}
         return QgsFillSymbol.createSimple(look)
 
     colour_by_individual(layer, wash, names=names)

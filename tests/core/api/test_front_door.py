@@ -1,3 +1,4 @@
+import json
 import re
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import rasterio
 import shapely
 
 import poi_density_plugin as poi
+from poi_density_plugin.core.geodesy import GEOD
 from poi_density_plugin.core.locate.registry import METHODS
 from simulation.city import simulate_city
 from tests.bearings import aimed, layer, ring
@@ -64,9 +66,11 @@ def test_every_kind_of_table_gives_the_same_places(sheet):
 
 def test_a_building_that_matches_is_the_footprint():
     geopandas = pytest.importorskip("geopandas")
+    paths = (
+        ROOT / f"resources/sample/simulated_{name}.geojson" for name in ("photos", "buildings")
+    )
     photos, outlines = (
-        geopandas.read_file(ROOT / f"resources/sample/simulated_{name}.geojson")
-        for name in ("photos", "buildings")
+        geopandas.GeoDataFrame.from_features(json.loads(path.read_text()), 4326) for path in paths
     )
     found = poi.locate(photos, group="subject", buildings=outlines.to_crs(3857))
     assert found.to_dataframe("footprints").basis.tolist() == ["building"] * 3
@@ -124,6 +128,14 @@ def test_a_discovery_has_its_tables_and_a_raster(tmp_path):
     found.to_geotiff(tmp_path / "d.tif")
     with rasterio.open(tmp_path / "d.tif") as file:
         assert file.read().max() == pytest.approx(1, abs=0.05)
+
+
+def test_locate_and_discover_agree_on_one_subject(sheet):
+    one = sheet[sheet.site == "a"]
+    located, found = (f(one, azimuth="dir").to_dataframe() for f in (poi.locate, poi.discover))
+    places = [(*table.longitude, *table.latitude) for table in (located, found)]
+    assert len(found) == 1 and GEOD.inv(*places[0], *places[1])[2] < located.radius_m[0] / 2
+    assert found.radius_m[0] == pytest.approx(located.radius_m[0], rel=0.5)
 
 
 @pytest.mark.parametrize(
