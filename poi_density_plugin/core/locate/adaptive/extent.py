@@ -24,11 +24,12 @@ from .newton import Residuals
 
 #: Fitted to simulated photos of 104 real outlines: the radius in metres of a usual landmark, and
 #: the power to which the framing moves a subject's away from it, reached by half at three photos.
-USUAL_RADIUS, FRAMING_POWER = 48.0, 0.7
+USUAL_RADIUS, FRAMING_POWER = 60.0, 0.65
 #: Fitted likewise: the quantile of the photos' half widths that is taken. Many show more than it.
-FRAMING_QUANTILE = 0.3
-#: Prior: the middle of a subject that is seen from one side lies this many radii behind the aim.
-BEHIND = 0.25
+FRAMING_QUANTILE = 0.2
+#: Prior: seen from one side, a subject's middle is this many radii behind the aim, which already
+#: passes its front.
+BEHIND = 0.1
 #: Numerical: cells along the side of the map of aim points, and the steps that fit it.
 AIM_CELLS, STEPS = 24, 24
 #: Prior: the logarithm of the likelihood ratio by which that map must beat a single point.

@@ -146,12 +146,14 @@ def _toward_crossing(
 
     A crossing that the posterior rules out, as of nearly parallel lines, is passed over.
     """
+    # An error of rounding is bounded. With the whole step as its scale, none passes for an outlier.
     batch = batch.sample(MESHED)
+    step = np.sqrt(12 * batch.rounding_variance)
+    batch = replace(batch, rounding_variance=step**2)
     model = model._replace(has_gps=np.zeros(len(batch), bool))
     loose = Symmetric.diagonal(*(1e-3 / deviations.T**2))
     crossing, _, residuals = find_peak(batch, median, model, loose, 6)
-    # Rounding alone may part a line from the crossing by half a step.
-    excess = np.maximum(abs(residuals.angle) - np.sqrt(3 * batch.rounding_variance), 0)
+    excess = np.maximum(abs(residuals.angle) - step / 2, 0)
     misfit = (residuals.precision * excess**2).sum(axis=1)
     misfit += (batch.weight - residuals.inlier_weight).sum(axis=1) ** 2
     misfit += np.count_nonzero(~np.isnan(batch.log_range), axis=1)
