@@ -36,7 +36,7 @@ CLEAR_AROUND_CAMERA = 8.0
 #: of it if this share of it lies within the size that the photos' framing gives.
 TOUCHING, WITHIN = 0.5, 0.75
 #: Prior: of an extended subject, a building is part if it has this share of the best one's odds.
-PART = 0.3
+PART = 0.1
 
 
 def building_index(buildings: Objects, job: Job) -> shapely.STRtree:
@@ -73,7 +73,7 @@ class Ranking(NamedTuple):
         building, shapes = _within(posterior, index, scene)
         tree = shapely.STRtree(_filled(shapes))
 
-        odds = _odds(places, tree)
+        odds = _odds(places, tree, posterior.is_extended)
         gain = odds.sum(axis=1) / odds.sum(axis=1).max(initial=1e-300)
         gain **= 0 if posterior.is_extended else SHARPNESS - 1
         if occlusion and len(building):
@@ -143,7 +143,7 @@ def _filled(shapes: Objects) -> Objects:
     )
 
 
-def _odds(places: Points, tree: shapely.STRtree) -> Floats:
+def _odds(places: Points, tree: shapely.STRtree, is_extended: bool) -> Floats:
     """Each place's part in each building's odds against none: shape (buildings, places)."""
     shapes, points, reach = tree.geometries, _points(places), 3 * SLACK
     corners = places - reach * (1 + 1j), places + reach * (1 + 1j)
@@ -151,8 +151,9 @@ def _odds(places: Points, tree: shapely.STRtree) -> Floats:
     area = shapely.area(shapes) + SLACK * shapely.length(shapes) + 2 * math.pi * SLACK**2
     outside = shapely.distance(points[place], shapes[near]) / SLACK
     off_centre = shapely.distance(points[place], shapely.centroid(shapes)[near]) ** 2 / area[near]
-    # A third of the aim falls evenly on the building, and the rest about its middle.
-    fit = np.exp(-(outside**2) / 2) * (1 / 3 + 2 * np.exp(-3 * math.pi * off_centre))
+    # Of the aim at a compact subject, a third falls evenly on it and the rest about its middle.
+    spread = 1 if is_extended else 1 / 3 + 2 * np.exp(-3 * math.pi * off_centre)
+    fit = np.exp(-(outside**2) / 2) * spread
     odds = np.zeros((len(shapes), len(places)))
     odds[near, place] = BUILDING_ODDS * fit * np.sqrt(USUAL_AREA / area[near]) / len(places)
     return odds

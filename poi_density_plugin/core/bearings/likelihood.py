@@ -6,26 +6,11 @@ Arguments broadcast against one another. Lengths may be in any one unit; angles 
 from __future__ import annotations
 
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from ..arrays import Floats
-
-
-class Regime(NamedTuple):
-    """One way in which bearings err."""
-
-    #: σθ: the scale of the error of compass and framing.
-    spread: Any
-    #: The subject's size and the positions' error together, as a share of the viewing distance.
-    blur: Any
-    #: The share of bearings that point anywhere.
-    stray: Any
-    #: Whether the error's tails are light (like Student's t with 7 degrees) or heavy (with 3).
-    light: Any
-    #: The scale of the error in the logarithm of a stated range.
-    range_spread: Any
 
 
 def residual_versine(
@@ -48,13 +33,7 @@ def inlier_likelihood_ratio(versine: Floats, variance: Floats, light: Any = Fals
     `versine` is 1 - cos δ, and `variance` is σθ² + (blur / distance)², the squared scale.
     """
     light = np.asarray(light, bool)
-    if light.any() and not light.all():
-        return np.where(
-            light,
-            inlier_likelihood_ratio(versine, variance, True),
-            inlier_likelihood_ratio(versine, variance),
-        )
-    a = (2 / 7 if light.any() else 2 / 3) / variance
+    a = np.where(light, 2 / 7, 2 / 3).astype(np.result_type(variance, np.float32)) / variance
     base = a * versine
     base += 1
     base *= base
@@ -63,7 +42,8 @@ def inlier_likelihood_ratio(versine: Floats, variance: Floats, light: Any = Fals
     ratio = np.sqrt(two)
     ratio *= two
     if light.any():
-        ratio = ratio * (two * two / (2.5 * one * one - 1.5 * two)) / base
+        lighter = two * two / (2.5 * one * one - 1.5 * two) / base
+        ratio = ratio * (lighter if light.all() else np.where(light, lighter, np.float32(1)))
     base *= one
     return np.divide(ratio, base, out=base)
 

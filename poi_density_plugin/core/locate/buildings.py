@@ -16,7 +16,7 @@ from .adaptive.run import each_solution
 from .adaptive.solution import Solution
 from .result import Location
 from .run import prepare
-from .settings import DEFAULT_SETTINGS, Settings
+from .settings import DEFAULT_SETTINGS, ESTIMATE_ONLY, Settings
 
 #: Less likely buildings are not listed.
 LEAST_PROBABILITY = 0.001
@@ -50,7 +50,7 @@ def match_buildings(
     """Rank longitude/latitude polygons for each group. With `occlusion`, near hides far."""
     index, (_, seen, occupied) = building_index(buildings, job), prepare(observations, user_cap)
     rank = partial(_candidates, index, occlusion, candidates)
-    found, places = zip(*each_solution(rank, seen, settings, False, job)[0])
+    found, places = zip(*each_solution(rank, seen, settings, ESTIMATE_ONLY, job)[0])
     sizes = [len(building) for building, _, _ in found]
     if unmatched := len(observations.group_names) - np.count_nonzero(sizes):
         job.warn(f"Groups with no building near their subject: {unmatched}.")

@@ -14,13 +14,14 @@ import numpy as np
 import shapely
 
 from ..arrays import Booleans, Floats, Integers
+from ..bearings.ellipses import ELLIPSE_SCALE
 from ..bearings.rounding import rounding_variance
 from ..errors import InputError
 from ..geodesy import EARTH_RADIUS, GEOD, Frame, wrap_degrees
 from ..job import Job
 from ..observations import Observations
 from .clusters import Cloud, in_batches
-from .result import ELLIPSE_SCALE, Covariance, Location, first_reasons
+from .result import Covariance, Location, first_reasons
 from .settings import ESTIMATE_ONLY, Settings, Wanted
 
 #: Lenth's tuning constant c for both robust estimators.

@@ -14,9 +14,6 @@ from ..arrays import Booleans, Floats, Integers
 from ..observations import Observations
 from ..surface.patch import Patch
 
-#: The semi-axes of a 95% ellipse in standard deviations: the root of χ² with 2 degrees.
-ELLIPSE_SCALE = math.sqrt(-2 * math.log(0.05))
-
 
 class Covariance(NamedTuple):
     """Of an estimate, in square metres along true east and north."""

@@ -192,8 +192,10 @@ def test_a_burst_counts_about_as_much_as_one_photo():
 
 def test_precise_bearings_from_a_short_base_reach_far():
     noise = np.random.default_rng(6).normal(0, 0.02, 40)
-    found = find(aimed(np.linspace(-50, 50, 40), 5000j, noise))
-    assert abs(place_of(found) - 5000j) < found.radius < 300
+    seen = aimed(np.linspace(-50, 50, 40), 5000j, noise)
+    found, stated = find(seen), find(seen, sigma_azimuth=0.02)
+    assert abs(place_of(found) - 5000j) < stated.radius < 300
+    assert found.learned.spread < 0.04
 
 
 @pytest.mark.parametrize("count", [5, 20])

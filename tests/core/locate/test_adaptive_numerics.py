@@ -18,7 +18,7 @@ from tests.bearings import aimed, ring
 
 
 def batch_of(seen):
-    model, (batch,), _, _ = learn(seen, Settings(), SERIAL_JOB)
+    model, ((batch, _),), _ = learn(seen, Settings(), SERIAL_JOB)
     return batch, model.learned.grid
 
 

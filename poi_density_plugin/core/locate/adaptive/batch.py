@@ -31,8 +31,9 @@ class GroupBatch:
     axis: Points
     #: The cameras' middle.
     centre: Points
+    #: The part of the group's weight that these bearings have: 1 unless they are a sample.
+    share: Floats
     #: Shape (groups, bearings), in an order whose beginning is a fair sample. Padding weighs 0.
-    station: Integers
     observer: Integers
     weight: Floats
     #: The same, but fading for the few cameras that stand far from all others.
@@ -76,8 +77,7 @@ class GroupBatch:
 
     @property
     def power(self) -> Floats:
-        """To which each group's likelihood is raised, since a shared error never averages out."""
-        return 1 / (1 + CORRELATION * np.maximum(self.weight.sum(axis=1) - 1, 0))
+        return likelihood_power(self.weight.sum(axis=1))
 
     @property
     def position(self) -> Points:
@@ -112,6 +112,11 @@ class GroupBatch:
         """The inverse of `degrees`."""
         east, north = Frame(self.longitude, self.latitude).project(longitude, latitude)
         return (east + 1j * north) / self.axis
+
+
+def likelihood_power(count: Floats) -> Floats:
+    """To which the likelihood of so many bearings is raised. A shared error never averages out."""
+    return 1 / (1 + CORRELATION * np.maximum(count - 1, 0))
 
 
 def denoised(position: Points, weight: Floats, variance: Floats | float) -> tuple[Points, Floats]:

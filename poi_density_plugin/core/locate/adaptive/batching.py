@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ...arrays import Floats, Integers, Points, group_quantile
+from ...arrays import Floats, Integers, Points, expand, group_quantile
 from ...bearings.rounding import rounding_variance
 from ...bearings.stated import position_errors, relative_variance, stated_ranges
 from ...geodesy import Frame, position_of, unit_vectors
@@ -15,11 +16,15 @@ from ...observations import DEFAULT_FOV, Observations
 from ...stats import row_hash, row_quantiles
 from ..settings import Settings
 from .batch import GPS_ERROR, GroupBatch, denoised
+from .rows import Rows
 from .standpoints import NEAREST
 from .stations import SAME_PLACE, Stations, merge_repeats
 
-#: Numerical: bearings in one batch, and how much larger than its smallest group its largest may be.
-BATCH_BEARINGS, PADDING = 1024, 1.25
+#: Numerical: the stations of a group that its posterior is computed from.
+SAMPLED = 192
+#: Numerical: stations and rows in one batch, and how much larger than its smallest group its
+#: largest may be.
+BATCH_STATIONS, BATCH_ROWS, PADDING = 3072, 100_000, 1.25
 #: Prior: the most bearings that a stated weight can make one count for.
 HEAVIEST = 5.0
 #: Prior: metres from which a subject is seen, where nothing in the layer gives a scale.
@@ -30,64 +35,94 @@ OUTSKIRTS = 4.0
 
 def batches(
     observations: Observations, observer: Integers, settings: Settings, job: Job
-) -> tuple[list[GroupBatch], Stations]:
-    """All groups, batched with others of about their size, and the stations that they hold."""
+) -> list[tuple[GroupBatch, Rows]]:
+    """All groups, each as a sample of its stations beside others of about its size, and as rows."""
     group, degrees = observations.group, (observations.longitude, observations.latitude)
-    longitude, latitude = _middles(observations)
-    east, north, heading = Frame(longitude[group], latitude[group]).project_bearings(
-        *degrees, observations.azimuth
+    # An order that the rows' order cannot affect, and whose beginning is a fair sample.
+    lot = (row_hash(*degrees, observations.azimuth) >> np.uint64(44)) / 2**20
+    longitude, latitude = _middles(
+        observations.take(np.flatnonzero(lot * np.bincount(group)[group] < SAMPLED))
     )
     job.check()
-    fold = 2 if settings.axial else 1  # doubling an angle forgets which end is which
-    direction = np.exp(1j * fold * (np.pi / 2 - heading))
-    stations = merge_repeats(east + 1j * north, direction, group, observations.user)
+    parts = job.map(partial(_projected, observations, longitude, latitude), _chunks(len(group)))
+    position, direction = map(np.concatenate, zip(*parts))
+    # Doubling an angle forgets which end is which.
+    doubled = direction * direction if settings.axial else direction
+    stations = merge_repeats(position, doubled, group, observations.user)
     job.check()
 
-    row, group = stations.row, group[stations.row]
+    weight, owner = _weights(observations, stations), group[stations.row]
+    lot = np.bincount(stations.of_row, lot)
+    order, sizes = np.argsort(owner + (lot - np.floor(lot))), np.bincount(owner)
+    starts, taken = np.cumsum(sizes) - sizes, np.minimum(sizes, SAMPLED)
+    sampled = order[np.repeat(starts, taken) + expand(taken)[1]]
+    is_sampled = np.zeros(len(owner), bool)
+    is_sampled[sampled] = True
+
+    relative = relative_variance(observations)[0]
     stated = position_errors(observations, settings.sigma_position)
-    log_range, stray_range = stated_ranges(observations)
+    variance = np.full(len(group), np.nan) if stated is None else stated**2
+    share = (weight / stations.repeats)[stations.of_row] * stations.agreement
+    rows = [
+        observer,
+        is_sampled[stations.of_row],
+        share.astype("f4"),
+        position,
+        direction.astype("c8"),
+    ]
+    rows += [relative.astype("f4"), variance.astype("f4")]
+
+    row, place = stations.row[sampled], stations.position[sampled]
+    log_range, stray_range = (
+        stations.mean(column)[sampled] for column in stated_ranges(observations)
+    )
     columns = {
         "observer": observer[row],
-        "weight": _weights(observations, stations),
-        "direction": np.sqrt(stations.direction) if settings.axial else stations.direction,
-        "relative_variance": _mean(stations, relative_variance(observations)[0])
-        * stations.variance(),
-        "rounding_variance": rounding_variance(observations.azimuth[row], group)[group],
+        "weight": weight[sampled],
+        "direction": stations.direction[sampled] ** (0.5 if settings.axial else 1),
+        "relative_variance": (stations.mean(relative) * stations.variance())[sampled],
+        "rounding_variance": rounding_variance(observations.azimuth[row], group[row])[group[row]],
         "bias_variance": np.zeros(len(row)),
-        "half_view": _half_views(observations, stations),
-        "log_range": _mean(stations, log_range),
-        "stray_range": _mean(stations, stray_range),
+        "half_view": _half_views(observations, stations, sampled),
+        "log_range": log_range,
+        "stray_range": stray_range,
     }
-    variance = None if stated is None else _mean(stations, stated**2)
-    place = stations.position
-    lot = row_hash(place.real / 1e5, place.imag / 1e5, np.angle(stations.direction) / 1e3)
-    order = np.argsort(group + (lot >> np.uint64(40)) / 2**24)
-    sizes, result = np.bincount(group), []
-    starts = np.cumsum(sizes) - sizes
-    spreads = np.sqrt(np.bincount(group, abs(place - place[order[starts]][group]) ** 2) / sizes / 2)
-    spreads = spreads[spreads > SAME_PLACE]
-    # Cameras at one place have no spread. This unit puts their subject at the usual distance.
-    unit = (np.median(spreads) if len(spreads) else USUAL_DISTANCE) / (2 * NEAREST)
-    for chosen in job.steps(_similar_sizes(sizes)):
-        slot = np.arange(sizes[chosen].max())
-        is_real = slot < sizes[chosen, None]
-        station = order[starts[chosen, None] + slot * is_real]
+    variance, total = stations.mean(variance)[sampled], np.bincount(owner, weight)
+    starts, unit = np.cumsum(taken) - taken, _unit(place, taken)
+    members, result = observations.group_rows(), []
+    for chosen in job.steps(_similar_sizes(taken, np.bincount(group))):
+        slot = np.arange(taken[chosen].max())
+        is_real = slot < taken[chosen, None]
+        station = starts[chosen, None] + slot * is_real
         arrays: dict[str, Any] = {name: values[station] for name, values in columns.items()}
         arrays["weight"] *= is_real
-        stated = None if variance is None else variance[station]
-        arrays |= _framed(place[station], arrays, stated, unit)
-        frames = longitude[chosen], latitude[chosen]
-        result.append(
-            GroupBatch(
-                chosen,
-                *frames,
-                station=station,
-                limit=settings.max_distance,
-                is_axial=settings.axial,
-                **arrays,
-            )
+        arrays |= _framed(
+            place[station], arrays, None if stated is None else variance[station], unit
         )
-    return result, stations
+        arrays["share"] = np.where(
+            taken[chosen] < sizes[chosen], arrays["weight"].sum(axis=1) / total[chosen], 1
+        )
+        frames = chosen, longitude[chosen], latitude[chosen]
+        batch = GroupBatch(*frames, limit=settings.max_distance, is_axial=settings.axial, **arrays)
+        own = [members[each] for each in chosen.tolist()]
+        which, place_of = np.concatenate(own), np.repeat(np.arange(len(own)), list(map(len, own)))
+        result.append((batch, Rows(which, place_of, *(column[which] for column in rows))))
+    return result
+
+
+def _chunks(count: int) -> list[slice]:
+    return [slice(first, first + BATCH_ROWS) for first in range(0, count, BATCH_ROWS)]
+
+
+def _projected(
+    seen: Observations, longitude: Floats, latitude: Floats, rows: slice
+) -> tuple[Points, Points]:
+    """These rows' positions in metres and their directions, each in its own group's frame."""
+    frames = Frame(longitude[seen.group[rows]], latitude[seen.group[rows]])
+    east, north, heading = frames.project_bearings(
+        seen.longitude[rows], seen.latitude[rows], seen.azimuth[rows]
+    )
+    return east + 1j * north, np.sin(heading) + 1j * np.cos(heading)
 
 
 def _middles(observations: Observations) -> tuple[Floats, Floats]:
@@ -105,16 +140,19 @@ def _middles(observations: Observations) -> tuple[Floats, Floats]:
     return position_of(*middle)
 
 
-def _mean(stations: Stations, values: Floats) -> Floats:
-    """Each station's mean of the values that are known, or NaN."""
-    known = stations.total(~np.isnan(values))
-    return stations.total(np.nan_to_num(values)) / np.where(known > 0, known, np.nan)
+def _unit(position: Points, sizes: Integers) -> float:
+    """Metres for cameras that are all at one place: it puts their subject at the usual distance."""
+    starts = np.cumsum(sizes) - sizes
+    squares = abs(position - np.repeat(position[starts], sizes)) ** 2
+    spreads = np.sqrt(np.add.reduceat(squares, starts) / sizes / 2)
+    spreads = spreads[spreads > SAME_PLACE]
+    return float(np.median(spreads) if len(spreads) else USUAL_DISTANCE) / (2 * NEAREST)
 
 
-def _half_views(observations: Observations, stations: Stations) -> Floats:
-    fov = np.full(len(stations.row), np.nan)
+def _half_views(observations: Observations, stations: Stations, chosen: Integers) -> Floats:
+    fov = np.full(len(chosen), np.nan)
     if observations.fov is not None:
-        fov = _mean(stations, observations.fov)
+        fov = stations.mean(observations.fov)[chosen]
     # A panorama's width says nothing of its subject's.
     return np.tan(np.radians(np.where((fov > 0) & (fov < 120), fov, DEFAULT_FOV) / 2))
 
@@ -130,7 +168,7 @@ def _weights(observations: Observations, stations: Stations) -> Floats:
         usual = np.exp(np.bincount(group, np.log(stated)) / sizes)
         usual = np.maximum(usual, group_quantile(stated, group, 0.75))
         stated = np.minimum(stated / usual[group], HEAVIEST)
-        weight *= _mean(stations, stated * np.minimum(sizes / np.bincount(group, stated), 1)[group])
+        weight *= stations.mean(stated * np.minimum(sizes / np.bincount(group, stated), 1)[group])
     return weight
 
 
@@ -164,12 +202,14 @@ def _framed(
     }
 
 
-def _similar_sizes(sizes: Integers) -> list[np.ndarray]:
+def _similar_sizes(sizes: Integers, rows: Integers) -> list[np.ndarray]:
     order = np.argsort(sizes, kind="stable")
     ranked, first, result = sizes[order], 0, []
+    running = np.cumsum(rows[order])
     while first < len(order):
         similar = int(np.searchsorted(ranked, ranked[first] * PADDING, "right"))
-        last = min(similar, first + BATCH_BEARINGS // max(int(ranked[first]), 8) + 1)
+        full = int(np.searchsorted(running, running[first] + BATCH_ROWS))
+        last = min(similar, full, first + BATCH_STATIONS // max(int(ranked[first]), 16))
         result.append(order[first:last])
         first = last
     return result

@@ -8,13 +8,13 @@ in a new sample.
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtr
 
-from ...arrays import Booleans, Floats, Points
+from ...arrays import Floats, Integers, Points
 from .batch import GroupBatch
 from .error_models import ErrorModel
 from .fit import Fit
@@ -23,6 +23,8 @@ from .search import SEARCHED, Ground
 
 #: Numerical: with fewer bearings the posterior is broad enough as it is.
 FEWEST = 8
+#: Numerical: bearings that scatter by less than these radians, and seldom stray, show one subject.
+SCATTER = 0.07
 #: Prior: the logarithm of the odds by which a pair must win, and more for every bearing.
 PAIR_COST, PAIR_COST_PER_BEARING = 6.0, 0.1
 #: Prior: two places closer than this many times a bearing's usual miss are one subject.
@@ -32,7 +34,8 @@ LEAST_SHARE = 0.05
 
 
 class Pair(NamedTuple):
-    is_better: Booleans
+    #: The places in the batch of the groups that have one.
+    group: Integers
     #: The groups with the other subject's bearings left out: for the stronger, and the weaker.
     stronger: GroupBatch
     weaker: GroupBatch
@@ -41,10 +44,16 @@ class Pair(NamedTuple):
 
 
 def find_pair(fitted: Fit, fits_spread: bool) -> Pair | None:
-    """The best two subjects of each group, if they beat one in any."""
-    if fitted.batch.size < FEWEST:
+    """The best two subjects of the groups in which they beat one, if there are any."""
+    # Two subjects leave strays, or else a wide scatter.
+    is_loose = (fitted.model.stray > 0.1) | (
+        np.hypot(fitted.model.spread, fitted.model.blur) > SCATTER
+    )
+    if fitted.batch.size < FEWEST or not is_loose.any():
         return None
-    sample, single = fitted.batch.sample(SEARCHED), fitted.model
+    group = np.flatnonzero(is_loose)
+    batch, single = fitted.batch.take(group), fitted.model.pick(group)
+    sample = batch.sample(SEARCHED)
     sharper = 0.4 if fits_spread else 1.0
     model = single._replace(
         spread=single.spread * sharper, blur=single.blur * sharper, stray=(1 + single.stray) / 2
@@ -64,7 +73,7 @@ def find_pair(fitted: Fit, fits_spread: bool) -> Pair | None:
 
     weight, count = sample.weight, sample.weight.sum(axis=1)
     both = one.ratio + other.ratio - 1  # each holds the other's share as strays
-    alone = Residuals(sample, fitted.estimate, single).ratio
+    alone = Residuals(sample, fitted.estimate[group], single).ratio
     gain = (weight * np.log(both.clip(1e-6) / alone)).sum(axis=1)
     is_better = gain > PAIR_COST + PAIR_COST_PER_BEARING * count
     is_better &= abs(first - second) > LEAST_GAP * np.hypot(model.spread, model.blur) * one.distance
@@ -73,13 +82,13 @@ def find_pair(fitted: Fit, fits_spread: bool) -> Pair | None:
     lead = np.log(one.ratio / other.ratio)
     total = (weight * lead).sum(axis=1)
     variance = (weight * lead**2).sum(axis=1) - total**2 / count
-    share = ndtr(-abs(total) / np.sqrt(variance.clip(1e-9)))
+    share = np.array([math.erfc(z) / 2 for z in abs(total) / np.sqrt(2 * variance.clip(1e-9))])
     stronger, weaker = np.where(total > 0, [first, second], [second, first])
     return Pair(
-        is_better,
-        _without(fitted.batch, weaker, model, stronger),
-        _without(fitted.batch, stronger, model, weaker),
-        share * (share > LEAST_SHARE),
+        group[is_better],
+        _without(batch, weaker, model, stronger).take(is_better),
+        _without(batch, stronger, model, weaker).take(is_better),
+        (share * (share > LEAST_SHARE))[is_better],
     )
 
 

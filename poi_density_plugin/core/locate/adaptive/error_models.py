@@ -51,7 +51,7 @@ FAMILIES = (
     Family(0.03, False, False, (0.35, 0.05)),
     Family(0.2, False, False, (0.06, 0.02)),
     Family(0.55, False, False, (0.01, 0.02)),
-    Family(0.05, False, True, (0.035, 0.25)),
+    Family(0.04, False, True, (0.035, 0.25)),
     Family(0.3, False, True, (0.005, 0.22)),
     Family(0.55, False, True, (0.0, 0.24)),
     Family(0.77, False, True, (0.0, 0.18)),
@@ -61,7 +61,7 @@ FAMILIES = (
 #: with a phone's.
 USUAL_SPREADS = (math.radians(5), 1.0), (math.radians(11), 0.45)
 #: Numerical: the levels of σθ, likewise. They are closest together where σθ usually is.
-LEVELS = np.radians(np.linspace(0.02**0.2, 28**0.2, 14) ** 5), np.radians(np.geomspace(3.5, 24, 5))
+LEVELS = np.radians(np.linspace(0.02**0.2, 28**0.2, 14) ** 5), np.radians(np.geomspace(3.5, 24, 7))
 #: Prior: the factor on the odds of an instrument's light tails where the user states σθ.
 TRUST = 8.0
 #: Prior: the blur over σθ, with light tails and with heavy ones.

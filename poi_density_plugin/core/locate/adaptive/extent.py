@@ -10,14 +10,13 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import gaussian_filter
 
 from ...arrays import Booleans, Floats, Points
 from ...bearings.posterior import Posterior
 from ...stats import row_quantiles
 from .batch import GroupBatch
 from .error_models import ErrorModel
-from .fit import MESHED, Fit
+from .fit import Fit
 from .likelihood import CellGeometry
 from .mesh import Mesh
 from .newton import Residuals
@@ -31,7 +30,7 @@ FRAMING_QUANTILE = 0.2
 #: passes its front.
 BEHIND = 0.1
 #: Numerical: cells along the side of the map of aim points, and the steps that fit it.
-AIM_CELLS, STEPS = 24, 24
+AIM_CELLS, STEPS = 22, 20
 #: Prior: the logarithm of the likelihood ratio by which that map must beat a single point.
 SHAPE_COST = 8.0
 #: Fitted to simulated photos from all round: cells by which each step smooths the map, and the
@@ -43,15 +42,15 @@ def with_extent(
     fitted: Fit, posteriors: list[Posterior], finds_shapes: bool
 ) -> list[tuple[Posterior, float]]:
     """For each group, what its subject is drawn from, and the subject's width in metres."""
-    batch = fitted.batch.sample(MESHED)
+    batch = fitted.batch
     toward = fitted.estimate[:, None] - batch.position + 1e-12
     # A photo with a useless compass reading was still taken from a fitting distance.
-    weight = batch.crowd_weight * (fitted.residuals.probability[:, : batch.size] + 1 / 3)
+    weight = batch.crowd_weight * (fitted.residuals.probability + 1 / 3)
     radius = _framed_radius(batch, abs(toward), weight)
     side = (weight * toward / abs(toward)).sum(axis=1) / weight.sum(axis=1)
     behind = BEHIND * radius * side * abs(side) ** 2
     # The shift that a group shares mostly moves the aim about on the subject, so it is left out.
-    mesh = fitted.mesh.moved(0 * behind, behind, np.ones((len(batch), 2)))
+    mesh = fitted.moved(behind).mesh
     results = [(posterior, 0.0) for posterior in posteriors]
     for i in np.flatnonzero(fitted.is_photos).tolist():
         metres = float(radius[i] * batch.scale[i])
@@ -105,19 +104,20 @@ class AimMap(NamedTuple):
 
         steps = np.linspace(-1, 1, AIM_CELLS, dtype="f4")
         mass = np.tile(np.exp(-2 * np.hypot(steps, steps[:, None])), (len(batch), 1, 1))
-        stray = model.stray
+        apart = (steps - steps[:, None]) / (steps[1] - steps[0])
+        smooth, stray = np.exp(-0.5 * np.minimum((apart / SMOOTHING) ** 2, 30)), model.stray
         for _ in range(STEPS):
             column = mass.reshape(len(batch), -1, 1) + np.float32(1e-12)
             offered, aimed = appeal @ column, fit @ column
             ratio = (1 - stray) * aimed / offered + stray
             inlier = weight * (1 - stray / ratio)
+            gain = (batch.weight * np.log(ratio[..., 0] / alone)).sum(axis=1)
             stray = 1 - inlier.sum(axis=1, keepdims=True) / weight.sum(axis=1, keepdims=True)
             chosen = (inlier / aimed).swapaxes(1, 2) @ fit
             expected = (inlier / offered).swapaxes(1, 2) @ appeal
             mass = (column[..., 0] * (chosen / expected)[:, 0]).reshape(mass.shape)
-            mass = gaussian_filter(mass, (0, SMOOTHING, SMOOTHING), mode="constant")
+            mass = smooth @ mass @ smooth
             mass /= mass.sum(axis=(1, 2), keepdims=True)
-        gain = (batch.weight * np.log(ratio[..., 0] / alone)).sum(axis=1)
         own = ((fit * distance) @ column / aimed)[..., 0]
         radius = _framed_radius(batch, own, inlier[..., 0] + 1e-9)
         return cls(batch, mesh, mass, radius, gain > SHAPE_COST)
@@ -131,8 +131,8 @@ class AimMap(NamedTuple):
         )
         mass, edges = mass / mass.sum(), self.mesh.edges[i] * abs(axis)
         radius = float(PART_SHARE * self.radius[i] * abs(axis))
-        shown = mass > mass.max() / 2
-        width = max(np.ptp(e[1:][shown.any(axis=a)]) + e[1] - e[0] for a, e in enumerate(edges))
+        # An even bar is as long as this, and faint outliers count for little.
+        width = Mesh(edges[None]).deviations(mass[None])[1].max() / 0.34
         cameras = posterior.cameras * np.exp(1j * (posterior.turn - np.angle(axis)))
         changed = {"turn": float(np.angle(axis)), "edges": edges, "mass": mass, "cameras": cameras}
         return replace(posterior, radius=radius, is_extended=True, **changed), float(width)
@@ -144,7 +144,7 @@ def _among_cameras(batch: GroupBatch, estimate: Points) -> tuple[GroupBatch, Mes
     turn = np.exp(0.5j * np.angle((weight * offset**2 / abs(offset)).sum(axis=1)))
     offset /= turn[:, None]
     half = np.hstack(
-        [row_quantiles(abs(v), weight, np.array([0.8])) for v in (offset.real, offset.imag)]
+        [row_quantiles(abs(v), weight, np.array([0.85])) for v in (offset.real, offset.imag)]
     )
     half = np.maximum(half, half.max(axis=1, keepdims=True) / 4)
     lines = np.tile(np.linspace(-1, 1, AIM_CELLS + 1), (len(batch), 2, 1))

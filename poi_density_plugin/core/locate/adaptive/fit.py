@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...arrays import Booleans, Floats, Integers, Points
-from .batch import GroupBatch
+from .batch import GroupBatch, likelihood_power
 from .cells import FAINTEST, normalise
 from .error_models import ErrorModel
 from .likelihood import log_likelihood
@@ -17,10 +17,10 @@ from .pooling import Hyperparameters, responsibilities
 from .search import SEARCHED, Quadrature
 from .standpoints import IS_PHOTOS, Features
 
-#: Numerical: cells along the side of the mesh, and the bearings of a group that it is filled from.
-MESH_CELLS, MESHED = 32, 256
+#: Numerical: cells along the side of the mesh.
+MESH_CELLS = 26
 #: Numerical: the posterior mixes this many error models over the root of the number of bearings.
-MODELS = 16
+MODELS = 12
 #: Prior: at this χ², an instrument's estimate is halfway from the crossing to the median.
 MISFIT = 0.3
 
@@ -47,6 +47,34 @@ class Fit:
     log_odds: Floats
     noise: Floats
 
+    def information(self) -> Symmetric:
+        """Of all the group's bearings, were their errors independent."""
+        return self.residuals.information().scaled(1 / self.batch.share)
+
+    def prior_precision(self) -> Floats:
+        """Along each axis, the part of the posterior's precision that the bearings do not give."""
+        own = self.power[:, None] / self.information().inverse().variances()
+        return np.maximum(self.mesh.deviations(self.mass)[1] ** -2.0 - own, 0)
+
+    def narrowed(self) -> Fit:
+        """From the posterior of a sample to that of the whole group, about the same estimate."""
+        share = self.batch.share
+        if (share == 1).all():
+            return self
+        power = np.where(
+            self.is_independent, 1, likelihood_power(self.batch.weight.sum(axis=1) / share)
+        )
+        rest = replace(self, power=self.power * share).prior_precision()
+        owed = 1 - rest * self.mesh.deviations(self.mass)[1] ** 2
+        factor = 1 / np.sqrt(1 + (power / (self.power * share) - 1)[:, None] * owed)
+        return replace(
+            self, power=power, mesh=self.mesh.moved(self.estimate, self.estimate, factor)
+        )
+
+    def moved(self, shift: Points) -> Fit:
+        mesh = self.mesh.moved(0 * shift, shift, np.ones((len(shift), 2)))
+        return replace(self, mesh=mesh, estimate=self.estimate + shift) if shift.any() else self
+
 
 def fit(learned: Hyperparameters, batch: GroupBatch) -> Fit:
     models = learned.grid.models
@@ -56,27 +84,24 @@ def fit(learned: Hyperparameters, batch: GroupBatch) -> Fit:
     mesh = Mesh.over(rough.cells, rough.posterior(chance), batch.reach, MESH_CELLS)
     # The posterior takes it that there is a subject. Whether there is, the odds say.
     is_noise = models.stray == 1
-    sample, by_model = batch.sample(MESHED), (chance.sum(axis=2) + 1e-300) * ~is_noise
+    by_model = (chance.sum(axis=2) + 1e-300) * ~is_noise
     by_model /= by_model.sum(axis=1, keepdims=True)
 
-    chosen = _representatives(by_model, models, max(round(MODELS / np.sqrt(sample.size)), 2))
-    features = Features.of(sample, mesh.cells)
-    patterns = features.log_masses(sample, mesh.cells) - rough.log_total[..., None]
+    chosen = _representatives(by_model, models, max(round(MODELS / np.sqrt(batch.size)), 2))
+    features = Features.of(batch, mesh.cells)
+    patterns = features.log_masses(batch, mesh.cells) - rough.log_total[..., None]
     patterns = np.exp(patterns.clip(FAINTEST))
     shares = np.take_along_axis(prior, chosen[..., None], axis=1)
     shares = (shares / shares.sum(axis=2, keepdims=True)).astype("f4")
-    logs = log_likelihood(sample, mesh.cells, np.exp(features.log_distance), models.pick(chosen))
+    logs = log_likelihood(batch, mesh.cells, np.exp(features.log_distance), models.pick(chosen))
     model, is_photos = _typical(by_model, models), chance.sum(axis=1) @ IS_PHOTOS > 0.5
     is_independent = learned.grid.is_stated & ~is_photos
-    power, sample_power = (np.where(is_independent, 1, each.power) for each in (batch, sample))
-    logs *= sample_power.astype("f4")[:, None, None]
+    power = np.where(is_independent, 1, batch.power)
+    logs *= power.astype("f4")[:, None, None]
     mass = normalise(logs + np.log(shares @ patterns + 1e-37))[0].mean(axis=1)
     mass = mass.reshape(-1, MESH_CELLS, MESH_CELLS)
 
     estimate = mesh.median(mass)
-    if batch.size > sample.size:
-        parts = _weighed(batch, power), _weighed(sample, sample_power)
-        mesh, estimate = _with_all_bearings(*parts, model, mesh, mass, estimate)
     if not is_photos.all():
         crossing = _toward_crossing(batch, model, estimate, mesh.deviations(mass)[1])
         estimate = np.where(is_photos, estimate, crossing)
@@ -86,7 +111,7 @@ def fit(learned: Hyperparameters, batch: GroupBatch) -> Fit:
     log_odds /= batch.sample(SEARCHED).power
     residuals = Residuals(batch, estimate, model)
     facts = is_photos, is_independent, power, log_odds, noise
-    return Fit(batch, mesh, mass, estimate, model, residuals, *facts)
+    return Fit(batch, mesh, mass, estimate, model, residuals, *facts).narrowed()
 
 
 def _representatives(chance: Floats, models: ErrorModel, count: int) -> Integers:
@@ -111,34 +136,6 @@ def _typical(chance: Floats, models: ErrorModel) -> ErrorModel:
     )
 
 
-def prior_precision(deviations: Floats, information: Symmetric) -> Floats:
-    """Along each axis, the part of the posterior's precision that is not owed to the bearings."""
-    return np.maximum(deviations**-2.0 - 1 / information.inverse().variances(), 0)
-
-
-def _weighed(batch: GroupBatch, factor: Floats) -> GroupBatch:
-    return replace(batch, weight=batch.weight * factor[:, None])
-
-
-def _with_all_bearings(
-    batch: GroupBatch,
-    sample: GroupBatch,
-    model: ErrorModel,
-    mesh: Mesh,
-    mass: Floats,
-    estimate: Points,
-) -> tuple[Mesh, Points]:
-    """A sample's posterior, moved as far as the other bearings move the peak, and narrowed."""
-    deviations = mesh.deviations(mass)[1]
-    rest = prior_precision(deviations, Residuals(sample, estimate, model).information())
-    share = sample.weight.sum(axis=1) / batch.weight.sum(axis=1)
-    whole = _weighed(batch, share)
-    prior = Symmetric.diagonal(*rest.T)
-    before, after = (find_peak(each, estimate, model, prior, 3)[0] for each in (sample, whole))
-    factor = 1 / np.sqrt(1 + (1 / share[:, None] - 1) * (1 - rest * deviations**2))
-    return mesh.moved(estimate, estimate + after - before, factor), estimate + after - before
-
-
 def _toward_crossing(
     batch: GroupBatch, model: ErrorModel, median: Points, deviations: Floats
 ) -> Points:
@@ -147,7 +144,6 @@ def _toward_crossing(
     A crossing that the posterior rules out, as of nearly parallel lines, is passed over.
     """
     # An error of rounding is bounded. With the whole step as its scale, none passes for an outlier.
-    batch = batch.sample(MESHED)
     step = np.sqrt(12 * batch.rounding_variance)
     batch = replace(batch, rounding_variance=step**2)
     model = model._replace(has_gps=np.zeros(len(batch), bool))

@@ -17,11 +17,11 @@ from ..settings import Settings
 from .batch import GroupBatch
 from .batching import batches
 from .error_models import ErrorModelGrid
-from .fit import MESHED, fit
+from .fit import fit
 from .observers import NOBODY, estimate_effects, identify
 from .pooling import Hyperparameters, sample_groups
+from .rows import Rows
 from .shared_error import Calibration, total_variance
-from .stations import Stations
 
 #: Numerical: the most groups and bearings from which observers' biases are estimated.
 OBSERVED_GROUPS, OBSERVED_BEARINGS = 2000, 12_000
@@ -37,11 +37,11 @@ class LayerModel:
 
 def learn(
     observations: Observations, settings: Settings, job: Job
-) -> tuple[LayerModel, list[GroupBatch], Stations, Observers]:
+) -> tuple[LayerModel, list[tuple[GroupBatch, Rows]], Observers]:
     """The layer's model, and its groups with their observers' biases taken out."""
     places = _known_places(observations, settings, job)
     observer, observers = identify(observations, pools_rest=settings.known is not None)
-    groups, stations = batches(observations, observer, settings, job.part(0, 0.2))
+    groups, rows = map(list, zip(*batches(observations, observer, settings, job.part(0, 0.2))))
     grid = ErrorModelGrid.of(observations, settings)
     count = len(observers.bearings)
     learned = Hyperparameters.learn(groups, grid, job.part(0.2, 0.4 if count else 1))
@@ -54,11 +54,10 @@ def learn(
         shown = [(b.observer != NOBODY).any(axis=1) & ~is_known[b.group] for b in groups]
         sample = sample_groups(_only(groups, shown), OBSERVED_GROUPS, OBSERVED_BEARINGS)
         sample += _only(groups, [is_known[batch.group] for batch in groups])
-        fits = list(
-            job.part(0.4, 0.7).map(partial(fit, learned), [b.sample(MESHED) for b in sample])
-        )
+        fits = list(job.part(0.4, 0.7).map(partial(fit, learned), sample))
         effects = estimate_effects(fits, [truth(f.batch) for f in fits], count, job.part(0.7, 0.75))
         groups = [effects.corrected(batch) for batch in groups]
+        rows = [effects.corrected_rows(each) for each in rows]
         spread = np.degrees(effects.spread[:-1])
         bias = np.where(np.isnan(spread), np.nan, -np.degrees(effects.bias[:-1]))
         observers = observers._replace(bias=bias, spread=spread)
@@ -73,7 +72,7 @@ def learn(
         ]
         model = replace(model, calibration=Calibration.of(*map(np.concatenate, zip(*parts))))
         job.log(f"Known subjects: {is_known.sum()}. {_told(model.calibration)}")
-    return model, groups, stations, observers
+    return model, list(zip(groups, rows)), observers
 
 
 def _told(calibration: Calibration) -> str:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+import math
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,9 @@ from ...bearings.likelihood import inlier_likelihood_ratio
 from .batch import GroupBatch
 from .error_models import LEVELS, ErrorModel
 from .likelihood import OUT_OF_RANGE
+
+#: Numerical: a step of less than the root of this many deviations ends the iteration.
+SETTLED = 1e-3
 
 
 class Symmetric(NamedTuple):
@@ -55,6 +59,34 @@ class Symmetric(NamedTuple):
         return np.stack([self.trace + self.skew.real, self.trace - self.skew.real], axis=-1) / 2
 
 
+class Weights(NamedTuple):
+    #: Radians anticlockwise from the direction of the point to the bearing.
+    angle: Floats
+    #: The likelihood against pure noise, and the probability of being aimed at the point.
+    ratio: Floats
+    probability: Floats
+    #: The weight of the squared angle in least squares, and the slope of the angle's pull.
+    precision: Floats
+    slope: Floats
+
+
+def robust_weights(
+    angle: Floats, variance: Floats, model: ErrorModel, is_axial: bool, is_far: Any
+) -> Weights:
+    """What each bearing is worth, from its residual and that residual's variance if it is aimed."""
+    if is_axial:
+        angle = (angle + math.pi / 2) % math.pi - math.pi / 2
+    versine = 2 * np.sin(angle / 2) ** 2
+    inlier = (1 - model.stray) * inlier_likelihood_ratio(versine, variance, model.is_light)
+    inlier *= (1 - is_far + OUT_OF_RANGE * is_far) / (1 + is_axial)
+    ratio = inlier + model.stray
+    probability, freedom = inlier / ratio, 3 + 4 * model.is_light
+    student = (freedom + 1) / (freedom * variance + 2 * versine)
+    precision = probability * student
+    slope = precision * (1 - 2 * versine * student * (2 / (freedom + 1) + 1 - probability))
+    return Weights(angle, ratio, probability, precision, slope)
+
+
 class Residuals:
     """How each bearing meets its group's point, under one error model for each group."""
 
@@ -66,27 +98,17 @@ class Residuals:
         crowd = batch.crowd_weight
         #: The geometric mean of the cameras' distances.
         self.distance = np.exp((crowd * np.log(squared + 1e-4)).sum(1) / crowd.sum(1) / 2)
-        #: Radians anticlockwise from the direction of the point, and that direction's gradient.
-        self.angle = np.angle(batch.direction * offset.conj())
-        if batch.is_axial:
-            self.angle = (self.angle + np.pi / 2) % np.pi - np.pi / 2
+        #: The gradient of the direction in which each camera sees the point.
         self.gradient = 1j * offset / squared
         metres = (model.blur * self.distance[:, None]) ** 2 + batch.position_variances[which]
-        self.variance = model.spread**2 * batch.relative_variance + metres / squared
-        self.variance += batch.rounding_variance
-        versine = 2 * np.sin(self.angle / 2) ** 2
-        inlier = (1 - model.stray) * inlier_likelihood_ratio(versine, self.variance, model.is_light)
-        if batch.limit is not None:
-            inlier *= np.where(squared > (batch.limit / batch.scale[:, None]) ** 2, OUT_OF_RANGE, 1)
-        #: The likelihood against pure noise, and the probability of being aimed at the point.
-        self.ratio = inlier / (1 + batch.is_axial) + model.stray
-        self.probability = 1 - model.stray / self.ratio
-        freedom = np.where(model.is_light, 7, 3)
+        variance = model.spread**2 * batch.relative_variance + metres / squared
+        variance += batch.rounding_variance
+        is_far = batch.limit is not None and squared > (batch.limit / batch.scale[:, None]) ** 2
+        angle = np.angle(batch.direction * offset.conj())
+        weights = robust_weights(angle, variance, model, batch.is_axial, is_far)
+        self.angle, self.ratio, self.probability = weights[:3]
         self.inlier_weight = batch.weight * self.probability
-        #: The weight of each squared angle in least squares.
-        self.precision = (
-            self.inlier_weight * (freedom + 1) / (freedom * self.variance + 2 * versine)
-        )
+        self.precision = batch.weight * weights.precision
 
     def information(self) -> Symmetric:
         return Symmetric.moment(self.gradient, self.precision)
@@ -114,11 +136,16 @@ def find_peak(
         score = (residuals.precision * residuals.angle * residuals.gradient).sum(axis=1)
         offset = point - start
         pull = prior.scaled(1 / (1 + prior.norm(offset) / 4))
-        step = residuals.information().plus(pull).inverse().times(score - pull.times(offset))
+        curvature = residuals.information().plus(pull)
+        step = curvature.inverse().times(score - pull.times(offset))
         point = point + step / np.maximum(1, 2 * abs(step) / residuals.distance)
+        change = curvature.norm(step)
         if fits_spread:
             freedom = np.maximum(residuals.inlier_weight.sum(axis=1) - 2, 0.5)
             factor = np.sqrt(np.clip(residuals.chi_square() / freedom, 0.2, 2))
             factor = np.clip(model.spread * factor, *LEVELS[0][[0, -1]]) / model.spread
             model = model._replace(spread=model.spread * factor, blur=model.blur * factor)
+            change += (factor - 1) ** 2
+        if change.max() < SETTLED:
+            break
     return point, model, Residuals(batch, point, model)

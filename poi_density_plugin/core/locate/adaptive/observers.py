@@ -12,7 +12,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from ...arrays import Booleans, Floats, Integers, Points
 from ...job import Job
@@ -23,6 +22,7 @@ from .batch import GroupBatch
 from .error_models import LIGHT_SCALE, ErrorModel
 from .fit import Fit
 from .newton import Residuals, Symmetric, find_peak
+from .rows import Rows
 from .shared_error import SHARED
 
 #: The code of a bearing whose observer takes part in no other group.
@@ -87,8 +87,15 @@ class Effects(NamedTuple):
             bias_variance=self.bias_variance[batch.observer],
         )
 
+    def corrected_rows(self, rows: Rows) -> Rows:
+        turn, ratio = np.exp(-1j * self.bias).astype("c8"), self.relative_variance.astype("f4")
+        return rows._replace(
+            direction=rows.direction * turn[rows.observer],
+            relative_variance=rows.relative_variance * ratio[rows.observer],
+        )
 
-class _Rows(NamedTuple):
+
+class _LinearModel(NamedTuple):
     """The linear model at the current estimates, with a row for each bearing."""
 
     observer: Integers
@@ -104,7 +111,7 @@ class _Rows(NamedTuple):
     is_known: Booleans
 
     @classmethod
-    def of(cls, batch: GroupBatch, residuals: Residuals, is_known: Booleans) -> _Rows:
+    def of(cls, batch: GroupBatch, residuals: Residuals, is_known: Booleans) -> _LinearModel:
         information = residuals.information()
         turn = np.exp(0.5j * np.angle(information.skew))[:, None]
         stiffness = information.trace + np.array([[1], [-1]]) * abs(information.skew)
@@ -141,6 +148,8 @@ class _Rows(NamedTuple):
 
     def normal_equations(self, count: int) -> tuple[Floats, Floats]:
         """For a change in the biases, with the subjects' positions projected out."""
+        from scipy import sparse  # slow to load, and most layers have no observers
+
         group = np.unique(self.group, return_inverse=True)[1]
         weighted, index = self.precision * self.whitened, self.observer % (count + 1)
         matrix = np.diag(self.total(self.precision, count))
@@ -167,8 +176,8 @@ def estimate_effects(
             loose = Symmetric.diagonal(*(0.01 / fitted.mesh.deviations(fitted.mass)[1].T ** 2))
             peak = find_peak(batch, points[index], model, loose, 2)[0]
             points[index] = np.where(is_known, truth, peak)
-            parts.append(_Rows.of(batch, Residuals(batch, points[index], model), is_known))
-        rows = _Rows(*map(np.concatenate, zip(*parts)))
+            parts.append(_LinearModel.of(batch, Residuals(batch, points[index], model), is_known))
+        rows = _LinearModel(*map(np.concatenate, zip(*parts)))
         freedom, chi_square = rows.freedom(), rows.precision * rows.angle**2
         dispersion = (chi_square.sum() + 1) / (freedom.sum() + 1)
         usual = USUAL_BIAS**2 * dispersion * rows.inlier_weight.sum() / rows.precision.sum()
@@ -201,6 +210,8 @@ def estimate_effects(
     # The doubt lies in the two directions that move a subject, where it does not average out.
     size = np.count_nonzero(rows.inlier_weight) / sum(len(each.batch) for each in fits)
     doubt = np.minimum(doubt * size / 2, prior_variance)
+    # As far as lines have errors of their own, a bias may be no more than the mean of a few.
+    doubt += bias**2 * (1 - (1 + SHARED) / design_effect)
     return effects._replace(bias_variance=np.append(doubt, 0), spread=np.append(spread, np.nan))
 
 

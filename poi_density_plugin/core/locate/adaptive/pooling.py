@@ -11,7 +11,6 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from ...arrays import Floats, Integers
 from ...geodesy import EARTH_RADIUS, unit_vectors
@@ -20,9 +19,12 @@ from ...stats import GOLDEN
 from .batch import GroupBatch
 from .error_models import ErrorModelGrid
 from .search import SEARCHED, Quadrature
+from .standpoints import PATTERNS
 
 #: Numerical: the most groups and bearings that are learned from.
 GROUPS, BEARINGS = 400, 4000
+#: Numerical: rounds of teaching. More would let a slight misfit of the right model decide.
+ROUNDS = 5
 #: Prior: the general prior is worth the first number of groups, and all others at most the second.
 PRIOR_GROUPS, MOST_TAUGHT = 2.0, 20.0
 #: Prior: groups whose sizes or spreads differ by e to this power teach each other nothing.
@@ -50,8 +52,8 @@ class Hyperparameters(NamedTuple):
         general = grid.prior_for(*np.exp(traits.T[:2]))
         learned = cls(grid, group, traits, responsibilities(evidence, general))
         likeness = learned._likeness(group, traits)
-        for _ in range(15):
-            prior = PRIOR_GROUPS * general + np.tensordot(likeness, learned.responsibilities, 1)
+        for _ in range(ROUNDS):
+            prior = learned._mixed(general, likeness)
             learned = learned._replace(responsibilities=responsibilities(evidence, prior))
         return learned
 
@@ -60,21 +62,32 @@ class Hyperparameters(NamedTuple):
 
         A group's own evidence is left out, to count only once.
         """
-        gaps = cdist(traits[:, :2], self.traits[:, :2], "sqeuclidean") / UNLIKE**2
+        gaps = _squared_gaps(traits[:, :2], self.traits[:, :2]) / UNLIKE**2
         alike = np.maximum(1 - gaps, 0) ** 2 * (group[:, None] != self.group)
         alike *= self.traits[:, 0] > np.log(2.5)  # two lines meet however wrong they are
         order = np.argsort(
-            cdist(traits[:, 2:], self.traits[:, 2:], "sqeuclidean").round(), axis=1, kind="stable"
+            _squared_gaps(traits[:, 2:], self.traits[:, 2:]).round(-1), axis=1, kind="stable"
         )
         alike = np.take_along_axis(alike, order, 1)
         np.put_along_axis(gaps, order, alike * np.exp(-alike.cumsum(axis=1) / MOST_TAUGHT), 1)
         return gaps
 
+    def _mixed(self, general: Floats, likeness: Floats) -> Floats:
+        """The general prior, plus what the others teach of error models and patterns.
+
+        They do not teach the kind, which rests too much on the prior to gain from being repeated.
+        """
+        shape = -1, general.shape[1], 2, len(PATTERNS)
+        taught = np.tensordot(likeness, self.responsibilities.reshape(shape).sum(axis=2), 1)
+        by_kind = general.reshape(shape)
+        taught /= by_kind.sum(axis=2) + 1e-300
+        return (by_kind * (PRIOR_GROUPS + taught[:, :, None])).reshape(general.shape)
+
     def prior(self, batch: GroupBatch) -> Floats:
         """Shape (groups, models, patterns), summing to 1 for each group."""
         traits = _traits(batch)
-        prior = PRIOR_GROUPS * self.grid.prior_for(*np.exp(traits.T[:2]))
-        prior += np.tensordot(self._likeness(batch.group, traits), self.responsibilities, 1)
+        general = self.grid.prior_for(*np.exp(traits.T[:2]))
+        prior = self._mixed(general, self._likeness(batch.group, traits))
         return prior / prior.sum(axis=(1, 2), keepdims=True)
 
 
@@ -93,6 +106,11 @@ def sample_groups(batches: Sequence[GroupBatch], groups: int, bearings: int) -> 
     lots = (np.arange(end - len(batch), end) * GOLDEN % 1 for batch, end in zip(batches, ends))
     chosen = [batch.take(lot < share) for batch, lot in zip(batches, lots)]
     return [batch for batch in chosen if len(batch)]
+
+
+def _squared_gaps(first: Floats, second: Floats) -> Floats:
+    first, second = (each - second[:1].sum(axis=0) for each in (first, second))
+    return (first**2).sum(axis=1)[:, None] - 2 * first @ second.T + (second**2).sum(axis=1)
 
 
 def _traits(batch: GroupBatch) -> Floats:

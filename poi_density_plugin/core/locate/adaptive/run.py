@@ -11,6 +11,7 @@ from typing import Callable, TypeVar
 import numpy as np
 import shapely
 
+from ...arrays import Floats
 from ...bearings.buildings import Ranking, building_index
 from ...bearings.posterior import CELLS, THRESHOLD, Posterior
 from ...geodesy import GEOD
@@ -20,8 +21,8 @@ from ..result import Learned, Located, Location, Observers
 from ..settings import Settings, Wanted
 from .batch import GroupBatch
 from .layer import LayerModel, learn
+from .rows import Rows
 from .solution import Solution, solve
-from .stations import Stations
 
 Result = TypeVar("Result")
 
@@ -33,27 +34,34 @@ def each_solution(
     function: Callable[[Solution], Result],
     observations: Observations,
     settings: Settings,
-    draws: bool,
+    wanted: Wanted,
     job: Job,
-) -> tuple[list[Result], Stations, Observers]:
+) -> tuple[list[Result], Floats, Observers]:
     """Learn from the layer, solve every group, and give `function` of each solution in order.
 
+    With them come each row's probability of showing its subject, and the observers.
     `function` runs in the workers, so it must pickle.
     """
     learning = max(0.1, min(0.5, 4000 / len(observations)))
-    model, groups, stations, observers = learn(observations, settings, job.part(0, learning))
-    done = job.part(learning, 1).map(partial(_solve_batch, function, model, draws), groups)
-    rows = sorted((row for batch in done for row in batch), key=lambda row: row[0])
-    _log([row[1] for row in rows], job)
-    return [row[2] for row in rows], stations, observers
+    model, groups, observers = learn(observations, settings, job.part(0, learning))
+    done = job.part(learning, 1).map(partial(_solve_batch, function, model, wanted), groups)
+    found, aimed = [], np.empty(len(observations))
+    for (_, rows), (results, probability) in zip(groups, done):
+        found += results
+        aimed[rows.row] = probability
+    found.sort(key=lambda each: each[0])
+    _log([each[1] for each in found], job)
+    return [each[2] for each in found], aimed, observers
 
 
 def _solve_batch(
-    function: Callable[[Solution], Result], model: LayerModel, draws: bool, batch: GroupBatch
-) -> list[tuple[int, Learned | None, Result]]:
-    return [
-        (each.group, each.location.learned, function(each)) for each in solve(model, batch, draws)
-    ]
+    function: Callable[[Solution], Result],
+    model: LayerModel,
+    wanted: Wanted,
+    work: tuple[GroupBatch, Rows],
+) -> tuple[list[tuple[int, Learned | None, Result]], Floats]:
+    solutions, aimed = solve(model, *work, wanted)
+    return [(each.group, each.location.learned, function(each)) for each in solutions], aimed
 
 
 def _log(learned: list[Learned | None], job: Job) -> None:
@@ -71,16 +79,12 @@ def locate(observations: Observations, settings: Settings, wanted: Wanted, job: 
     across = min(max(math.sqrt(ALL_CELLS / len(observations.group_names)), FEWEST_CELLS), CELLS)
     index = None if settings.buildings is None else building_index(settings.buildings, job)
     draw = partial(_drawn, replace(settings, buildings=None), index, wanted, across)
-    draws = wanted.density or wanted.footprint or index is not None
-    results, stations, observers = each_solution(draw, observations, settings, draws, job)
-    aimed = np.empty(len(stations.row))
-    for _, station, probability in results:
-        aimed[station] = probability
-    aimed = aimed[stations.of_row] * stations.agreement
+    needed = wanted if index is None else replace(wanted, footprint=True)
+    results, aimed, observers = each_solution(draw, observations, settings, needed, job)
     supporting = np.bincount(observations.group, aimed > 0.5).astype(int).tolist()
     locations = [
         replace(location, supporting=count, probability=aimed[rows] if wanted.probability else None)
-        for (location, _, _), count, rows in zip(results, supporting, observations.group_rows())
+        for location, count, rows in zip(results, supporting, observations.group_rows())
     ]
     return Located(observations, locations, observers)
 
@@ -91,8 +95,8 @@ def _drawn(
     wanted: Wanted,
     across: float,
     solution: Solution,
-) -> tuple[Location, np.ndarray, np.ndarray]:
-    """The location with the shapes that are wanted, and its stations' probabilities."""
+) -> Location:
+    """The location with the shapes that are wanted."""
     location, subject, (rival, share) = (
         solution.location,
         solution.subject,
@@ -101,7 +105,7 @@ def _drawn(
     if index is not None and (match := Ranking.of(subject, index, True).subject(subject)):
         subject, estimate = match
         location = _on_building(location, subject, estimate)
-    if wanted.uncertainty:
+    if wanted.uncertainty and location.uncertainty is None:
         regions = [each.posterior.region() for each in (solution, rival) if each]
         location = replace(location, uncertainty=_union(regions))
     if wanted.footprint or wanted.density:
@@ -115,7 +119,7 @@ def _drawn(
             grid = rival.subject.grid(settings.cell_size, across)
             patches.append(rival.subject.patch(grid, share))
         location = replace(location, density=patches)
-    return location, solution.station, solution.probability
+    return location
 
 
 def _on_building(location: Location, subject: Posterior, estimate: complex) -> Location:

@@ -15,9 +15,12 @@ from .newton import Symmetric, find_peak
 from .standpoints import Features
 
 #: Numerical: the bearings of a group that are searched on.
-SEARCHED = 128
+SEARCHED = 96
 #: Numerical: points over all the ground, how many of them are kept, and points round the peak.
 WIDE, KEPT, LOCAL = 448, 80, 80
+#: Numerical: a model this far behind the best, in log likelihood, is not worth integrating in
+#: a group of so many bearings.
+HOPELESS, MANY = 7.0, 32
 #: Numerical: two error models that between them find any subject.
 SCOUTS = ErrorModel(
     spread=np.radians([4.0, 12]),
@@ -103,7 +106,7 @@ class Quadrature(NamedTuple):
         tail = np.maximum(np.log1p((extent / height) ** 2) / 2.5, 1)
         local = Spiral(peak[:, None], width, height, tail, LOCAL)
         wide = ground.spiral._replace(centre=batch.centre[:, None])
-        kept = np.argpartition(-mass, KEPT, axis=1)[:, :KEPT]
+        kept = np.argsort(-mass, axis=1)[:, :KEPT]
         points = ground.cells.pick(kept).centre / turn[:, None], local.points()
         parts = (
             s.cells(at, wide.density(at) + local.density(at))
@@ -115,7 +118,7 @@ class Quadrature(NamedTuple):
         prior = np.exp(
             (features.log_masses(sample, cells) - ground.log_total[..., None]).clip(FAINTEST)
         )
-        logs = log_likelihood(sample, cells, np.exp(features.log_distance), grid.models)
+        logs = _log_likelihood(sample, cells, np.exp(features.log_distance), grid.models)
         likelihood, log_sum = normalise(logs * sample.power.astype("f4")[:, None, None])
         evidence = np.log(likelihood @ prior.transpose(0, 2, 1) + 1e-37) + log_sum[..., None]
         # On the ground that the cells leave out, every bearing is stray.
@@ -132,3 +135,22 @@ class Quadrature(NamedTuple):
         weight = (chance * np.exp(self.log_gain.clip(None, 60))).astype("f4")
         mass = ((weight.transpose(0, 2, 1) @ self.likelihood) * self.prior).sum(axis=1) + 1e-30
         return mass / mass.sum(axis=1, keepdims=True)
+
+
+def _log_likelihood(
+    batch: GroupBatch, cells: Cells, distance: Floats, models: ErrorModel
+) -> Floats:
+    """`log_likelihood`, but models that are hopeless on a few cells are spared the others."""
+    if batch.size < MANY:
+        return log_likelihood(batch, cells, distance, models)
+    few = slice(None), np.r_[:KEPT:8, KEPT : KEPT + 2]
+    logs = log_likelihood(batch, cells.take(few), distance[few], models).max(axis=2, keepdims=True)
+    lag = (logs.max(axis=1, keepdims=True) - logs)[..., 0] * batch.power[:, None]
+    is_hopeful = (lag < HOPELESS).any(axis=0)
+    # On most cells they would do worse, except pure noise, which is the same everywhere.
+    logs = np.where(
+        (models.stray == 1)[:, None], logs, logs - HOPELESS / batch.power[:, None, None]
+    )
+    logs = np.repeat(logs.astype("f4"), distance.shape[1], axis=2)
+    logs[:, is_hopeful] = log_likelihood(batch, cells, distance, models.pick(is_hopeful))
+    return logs

@@ -10,10 +10,9 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import brentq
 
 from ...arrays import Floats, Points
-from .fit import Fit, prior_precision
+from .fit import Fit
 from .mesh import Mesh
 from .newton import Symmetric
 
@@ -28,12 +27,16 @@ DOUBT = 5.0
 
 def total_variance(fitted: Fit) -> Floats:
     """Of the estimate along each axis, from the bearings alone: shape (groups, 2)."""
-    information = fitted.residuals.information()
+    information, count = fitted.information(), fitted.batch.weight.sum(axis=1) / fitted.batch.share
     independent = information.inverse().variances()
     effect = SHARED + 1 / fitted.power
-    shift = 2 * SHIFT / (information.trace * fitted.batch.weight.sum(axis=1).clip(3) + 1e-30)
+    shift = 2 * SHIFT / (information.trace * count.clip(3) + 1e-30)
     # Each bearing moves the estimate by this much for every radian of bias.
-    influence = information.inverse().times(fitted.residuals.precision * fitted.residuals.gradient)
+    influence = (
+        fitted.residuals.information()
+        .inverse()
+        .times(fitted.residuals.precision * fitted.residuals.gradient)
+    )
     bias = Symmetric.moment(influence, fitted.batch.bias_variance).variances()
     total = effect[:, None] * independent + shift[:, None] + bias
     return np.where(fitted.is_independent[:, None], independent, total)
@@ -41,8 +44,8 @@ def total_variance(fitted: Fit) -> Floats:
 
 def widened(fitted: Fit, variance: Floats) -> tuple[Mesh, Floats]:
     """The posterior if the bearings left this variance. Where the prior rules, little changes."""
-    information = fitted.residuals.information().scaled(fitted.power)
-    rest = prior_precision(fitted.mesh.deviations(fitted.mass)[1], information)
+    information = fitted.information().scaled(fitted.power)
+    rest = fitted.prior_precision()
     added = 1 / (1 / variance + rest) - 1 / (1 / information.inverse().variances() + rest)
     return fitted.mesh.convolved(fitted.mass, added.clip(0, fitted.batch.reach[:, None] ** 2))
 
@@ -72,5 +75,7 @@ class Calibration(NamedTuple):
 
         if (factor := excess(0)) <= 1:
             return cls(factor + (1 - factor) * (DOUBT / (DOUBT + count)) ** 2)
+        from scipy.optimize import brentq  # slow to load, and seldom needed
+
         most = 2 * float((abs(error) / distance).max()) / math.sqrt(expected)
         return cls(1, brentq(lambda shift: excess(shift) - 1, 0, most))

@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import Floats, Integers, Points
+from ...arrays import Booleans, Floats, Points
+from ...bearings.ellipses import ELLIPSE_SCALE, ellipses
 from ...bearings.posterior import CONFIDENCE, Posterior
 from ...geodesy import GEOD, Frame
 from ...stats import row_quantiles
-from ..result import ELLIPSE_SCALE, Covariance, Learned, Location
+from ..result import Covariance, Learned, Location
+from ..settings import ESTIMATE_ONLY, Wanted
 from .batch import GroupBatch
 from .bimodality import find_pair
 from .diagnostics import weak_reasons
@@ -20,25 +22,25 @@ from .extent import with_extent
 from .fit import Fit, fit
 from .layer import LayerModel
 from .mesh import Mesh
-from .newton import Residuals, Symmetric
+from .newton import Symmetric
+from .rows import Rows
 from .shared_error import total_variance, widened
 
 #: Numerical: the cameras of a group that its footprint and its buildings are checked against.
 CAMERAS = 64
+#: Numerical: a region is drawn as its ellipse, which is far quicker, up to this ratio of areas.
+ELLIPTICAL = 1.12
 
 
 class Solution(NamedTuple):
     group: int
-    #: Without shapes or probabilities.
+    #: Without probabilities or shapes, except a region that is wanted and is all but an ellipse.
     location: Location
     #: Of the centre, with all its doubt; and the one that the subject itself is drawn from.
     posterior: Posterior
     subject: Posterior
     #: A second subject that is nearly as likely, and its probability.
     rival: tuple[Solution, float] | None
-    #: Its stations, and their chances of showing the subject.
-    station: Integers
-    probability: Floats
 
     def beside(self, other: Solution, share: float) -> Solution:
         """With a rival of this probability, which the radius and the ellipse must then reach."""
@@ -49,32 +51,39 @@ class Solution(NamedTuple):
             radius / ELLIPSE_SCALE * np.array([f(np.radians(azimuth)) for f in (np.sin, np.cos)])
         )
         covariance = np.add(one.covariance or 0, [east**2, north**2, east * north]).tolist()
-        location = replace(one, radius=radius, covariance=Covariance(*covariance))
+        location = replace(one, radius=radius, uncertainty=None, covariance=Covariance(*covariance))
         return self._replace(location=location, rival=(other, share))
 
 
-def solve(model: LayerModel, batch: GroupBatch, draws: bool) -> list[Solution]:
-    """Unless it `draws` them, subjects are taken to be compact, which saves time."""
+def solve(
+    model: LayerModel, batch: GroupBatch, rows: Rows, wanted: Wanted
+) -> tuple[list[Solution], Floats]:
+    """Each group's solution, and each row's probability of showing its subject.
+
+    Unless a density or a footprint is wanted, subjects are taken to be compact, to save time.
+    """
     fitted = fit(model.learned, batch)
-    solutions = _solutions(model, fitted, np.zeros(len(batch), bool), draws)
+    shift, aimed = rows.consult(fitted)
+    solutions = _solutions(model, fitted.moved(shift), np.zeros(len(batch), bool), wanted)
     if pair := find_pair(fitted, fits_spread=not model.learned.grid.is_stated):
-        which = np.flatnonzero(pair.is_better)
-        stronger, weaker = (fit(model.learned, each.take(which)) for each in pair[1:3])
-        share = pair.share[which]
-        turned = batch.take(which).turned(stronger.batch.axis / batch.axis[which])
-        aimed = Residuals(turned, stronger.estimate, stronger.model).probability
-        firsts, seconds = (_solutions(model, each, share > 0, draws) for each in (stronger, weaker))
-        for i, (first, second) in enumerate(zip(firsts, seconds)):
-            first = first._replace(probability=aimed[i, : len(first.station)])
-            if (whole := solutions[which[i]]).subject.is_extended:  # the two are its parts
+        stronger, weaker = (fit(model.learned, each) for each in (pair.stronger, pair.weaker))
+        chosen, own = rows.of_groups(pair.group)
+        aimed[chosen] = own.consult(stronger)[1]
+        firsts, seconds = (
+            _solutions(model, each, pair.share > 0, ESTIMATE_ONLY) for each in (stronger, weaker)
+        )
+        for i, first, second, share in zip(
+            pair.group.tolist(), firsts, seconds, pair.share.tolist()
+        ):
+            if (whole := solutions[i]).subject.is_extended:  # the two are its parts
                 location = replace(first.location, width=whole.location.width)
                 first = first._replace(location=location, subject=whole.subject)
-            solutions[which[i]] = first.beside(second, share[i]) if share[i] else first
-    return solutions
+            solutions[i] = first.beside(second, share) if share else first
+    return solutions, aimed
 
 
 def _solutions(
-    model: LayerModel, fitted: Fit, has_rival: np.ndarray, draws: bool
+    model: LayerModel, fitted: Fit, has_rival: np.ndarray, wanted: Wanted
 ) -> list[Solution]:
     batch, errors = fitted.batch, fitted.model
     variance = model.calibration.apply(total_variance(fitted), fitted.residuals.distance)
@@ -87,32 +96,35 @@ def _solutions(
     )
     kind = np.where(fitted.is_photos, "photos", "instrument")
     posteriors = _posteriors(fitted, mesh, mass)
-    subjects = with_extent(fitted, posteriors, draws)
+    subjects = with_extent(fitted, posteriors, wanted.density or wanted.footprint)
+    degrees, covariances = batch.degrees(fitted.estimate), _covariances(fitted, mesh, offset, mass)
+    regions = np.full(len(batch), None)
+    if wanted.uncertainty:
+        which = _is_elliptical(mesh, mass, covariances / batch.scale[:, None] ** 2)
+        regions[which] = ellipses(degrees[0][which], degrees[1][which], covariances[which])
     columns = zip(
         weak_reasons(fitted, radius, has_rival),
-        *(each.tolist() for each in (*batch.degrees(fitted.estimate), radius * batch.scale)),
-        _covariances(fitted, mesh, offset, mass).tolist(),
-        fitted.residuals.probability,
+        *(each.tolist() for each in (*degrees, radius * batch.scale)),
+        covariances.tolist(),
         map(
             Learned, *(each.tolist() for each in (kind, np.degrees(spread), errors.stray, distance))
         ),
     )
     solutions = []
-    for i, (reason, longitude, latitude, metres, covariance, aimed, learned) in enumerate(columns):
+    for i, (reason, longitude, latitude, metres, covariance, learned) in enumerate(columns):
         location = Location(
             "weak" if reason else "located",
             longitude,
             latitude,
             reason,
             metres,
+            uncertainty=regions[i],
             covariance=Covariance(*covariance),
             learned=learned,
             width=subjects[i][1],
         )
-        real = slice(np.count_nonzero(batch.weight[i]))
-        stations = batch.station[i, real], aimed[real]
         solutions.append(
-            Solution(int(batch.group[i]), location, posteriors[i], subjects[i][0], None, *stations)
+            Solution(int(batch.group[i]), location, posteriors[i], subjects[i][0], None)
         )
     return solutions
 
@@ -143,6 +155,15 @@ def _posteriors(fitted: Fit, mesh: Mesh, mass: Floats) -> list[Posterior]:
 def _holding(distance: Floats, mass: Floats) -> Floats:
     """The distance within which each group's cells hold 95%."""
     return row_quantiles(distance, mass.reshape(distance.shape), np.array([CONFIDENCE]))[:, 0]
+
+
+def _is_elliptical(mesh: Mesh, mass: Floats, covariances: Floats) -> Booleans:
+    """Whether each ellipse is hardly larger than the smallest area that holds as much."""
+    area = mesh.cells.area
+    sparseness = area / mass.reshape(area.shape)
+    least = (area * (sparseness <= _holding(sparseness, mass)[:, None])).sum(axis=1)
+    east, north, both = covariances.T
+    return np.pi * ELLIPSE_SCALE**2 * np.sqrt(abs(east * north - both**2)) < ELLIPTICAL * least
 
 
 def _covariances(fitted: Fit, mesh: Mesh, offset: Points, mass: Floats) -> Floats:

@@ -44,6 +44,13 @@ class Stations(NamedTuple):
         """The sum of a column over each station's rows, as far as they agree."""
         return np.bincount(self.of_row, self.agreement * values)
 
+    def mean(self, values: Floats) -> Floats:
+        """Each station's mean of the values that are known, or NaN."""
+        if (is_unknown := np.isnan(values)).all() or (values == values[0]).all():
+            return np.full(len(self.row), values[0])
+        known = self.total(~is_unknown)
+        return self.total(np.where(is_unknown, 0, values)) / np.where(known > 0, known, np.nan)
+
 
 def merge_repeats(position: Points, direction: Points, group: Integers, user: Integers) -> Stations:
     """Rows of one group and one observer that stand at one spot and look one way are a station.
@@ -51,42 +58,52 @@ def merge_repeats(position: Points, direction: Points, group: Integers, user: In
     Positions are metres from their group's middle, and directions are unit vectors.
     """
     rows = np.arange(len(group))
-    spread = np.sqrt(np.bincount(group, abs(position) ** 2) / np.bincount(group))
-    side = np.clip(SPOT_SHARE * spread, SAME_PLACE, SPOT)[group]
+    squares = position.real**2 + position.imag**2
+    side = np.clip(
+        SPOT_SHARE * np.sqrt(np.bincount(group, squares) / np.bincount(group)), SAME_PLACE, SPOT
+    )
     observer = np.where(np.bincount(user)[user] > 1, user, -1)
     stations = Stations(rows, np.ones(len(rows)), rows, np.ones(len(rows)), position, direction)
-    # No cluster of points is cut by the edges of all three grids.
+    members: Integers = rows
+    # The later grids join what the edges of the first cut apart.
     for offset in (1 / 6, 1 / 2, 5 / 6):
-        row = stations.row
-        at = stations.position / side[row] + offset * (1 + 1j)
+        row = stations.row[members]
+        at = stations.position[members] / side[group[row]] + offset * (1 + 1j)
         spot = cell_codes(group[row], observer[row], np.floor(at.real), np.floor(at.imag))
-        if spot.max() + 1 < len(spot):
-            stations = _merged(stations, spot)
+        if (is_shared := np.bincount(spot)[spot] > 1).any():
+            stations = _merged(stations, members[is_shared], spot[is_shared])
+        members = np.flatnonzero(stations.repeats > 1.5)
     return stations
 
 
-def _merged(stations: Stations, spot: Integers) -> Stations:
-    """The stations, with those that share a spot joined wherever most of them agree."""
-    count, direction, agreement = stations.repeats, stations.direction, np.ones(len(spot))
+def _merged(stations: Stations, members: Integers, spot: Integers) -> Stations:
+    """The stations, with these members joined at each spot where most of them agree."""
+    repeats, direction = stations.repeats[members], stations.direction[members]
+    x, y, agreement = direction.real.copy(), direction.imag.copy(), np.ones(len(spot))
     for _ in range(3):
-        mean = _sum(spot, count * agreement * direction)
-        chord = abs(direction - (mean / (abs(mean) + 1e-300))[spot])
-        agreement = 1 / (1 + (chord / (2 * AGREEMENT)) ** 8)
-    is_one = (2 * np.bincount(spot, count * (chord < AGREEMENT)) > np.bincount(spot, count))[spot]
-    index = cell_codes(np.where(is_one, spot, -1 - np.arange(len(spot))))
-    agreement[~is_one] = 1
-    weight, row = count * agreement, np.empty(index.max() + 1, np.int64)
-    row[index] = stations.row
-    count, mean = np.bincount(index, weight), _sum(index, weight * direction)
-    return Stations(
+        weight = repeats * agreement
+        east, north = np.bincount(spot, weight * x), np.bincount(spot, weight * y)
+        length = np.sqrt(east * east + north * north) + 1e-300
+        east, north = east / length, north / length
+        squared = 2 - 2 * (x * east[spot] + y * north[spot])  # the chord to the mean
+        agreement = 1 / (1 + np.square(np.square(squared / (2 * AGREEMENT) ** 2)))
+    is_one = 2 * np.bincount(spot, repeats * (squared < AGREEMENT**2)) > np.bincount(spot, repeats)
+    joined, spots = is_one[spot], np.flatnonzero(is_one)
+
+    leader, target = np.empty(len(is_one), np.int64), np.arange(len(stations.row))
+    leader[spot] = members
+    target[members[joined]] = leader[spot[joined]]
+    is_kept = target == np.arange(len(target))
+    index = (np.cumsum(is_kept) - 1)[target]
+    factor = np.ones(len(target))
+    factor[members[joined]] = agreement[joined]
+    merged = Stations(
         index[stations.of_row],
-        stations.agreement * agreement[stations.of_row],
-        row,
-        count,
-        _sum(index, weight * stations.position) / count,
-        mean / abs(mean),
+        stations.agreement * factor[stations.of_row],
+        *(column[is_kept] for column in stations[2:]),
     )
-
-
-def _sum(codes: Integers, values: Points) -> Points:
-    return np.bincount(codes, values.real) + 1j * np.bincount(codes, values.imag)
+    weight, place, at = repeats * agreement, stations.position[members], index[leader[spots]]
+    total, *sums = (np.bincount(spot, weight * v)[spots] for v in (1, place.real, place.imag))
+    merged.repeats[at], merged.position[at] = total, (sums[0] + 1j * sums[1]) / total
+    merged.direction[at] = east[spots] + 1j * north[spots]
+    return merged

@@ -1,0 +1,28 @@
+"""95% ellipses as polygons, many at a time."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+import shapely
+
+from ..arrays import Floats, Objects
+from ..geodesy import Frame
+
+#: The semi-axes of a 95% ellipse in standard deviations: the root of χ² with 2 degrees.
+ELLIPSE_SCALE = math.sqrt(-2 * math.log(0.05))
+VERTICES = 72
+
+
+def ellipses(longitude: Floats, latitude: Floats, covariance: Floats) -> Objects:
+    """Multipolygons in degrees. A row of `covariance` is square metres east, north and of both."""
+    east, north, both = covariance.T
+    trace, skew = east + north, east - north + 2j * both
+    major, minor = (np.sqrt(np.maximum(trace + sign * abs(skew), 0) / 2) for sign in (1, -1))
+    turn = np.linspace(0, math.tau, VERTICES, endpoint=False)[:, None]
+    ring = (major * np.cos(turn) + 1j * minor * np.sin(turn)) * np.exp(0.5j * np.angle(skew))
+    degrees = Frame(longitude, latitude).unproject(
+        *(ELLIPSE_SCALE * v for v in (ring.real, ring.imag))
+    )
+    return shapely.multipolygons(shapely.polygons(np.stack(degrees).T)[:, None])
