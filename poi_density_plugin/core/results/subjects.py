@@ -12,9 +12,10 @@ import shapely
 
 from ..antimeridian import Projection
 from ..arrays import Floats
+from ..bearings.ellipses import ELLIPSE_SCALE
 from ..geodesy import area, wrap_degrees
 from ..job import Job
-from ..locate.result import ELLIPSE_SCALE, Located
+from ..locate.result import Located
 from ..locate.sightlines import sightlines
 from ..observations import Observations
 from ..reading.columns import name_of

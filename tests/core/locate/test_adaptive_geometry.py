@@ -142,3 +142,45 @@ def test_parallel_or_diverging_lines_are_never_located(method, bearings):
     found = find(seen, method)[0]
     assert found.status == "weak"
     assert "parallel" in found.reason or "diverge" in found.reason
+
+
+def random_scene(rng):
+    """Any scale, count, precision and fan of cameras, and any of the optional inputs."""
+    count, scale = round(np.exp(rng.uniform(0, 6))), np.exp(rng.uniform(0, 12))
+    error, fan = np.exp(rng.uniform(-4, 3)), np.exp(rng.uniform(-3.5, 1.5))
+    cameras = scale * np.exp(
+        rng.normal(0, 0.3, count) + 1j * rng.normal(rng.uniform(0, 7), fan, count)
+    )
+    is_stray = rng.random(count) < rng.choice([0, 0, 0.3]) * (count > 8)
+    seen = aimed(
+        cameras, 0, np.where(is_stray, rng.uniform(0, 360, count), rng.normal(0, error, count))
+    )
+    columns = {
+        "distance": abs(cameras) * rng.lognormal(0, 0.2, count),
+        "azimuth_error": np.full(count, error),
+        "position_error": np.full(count, scale / 1000),
+        "weight": rng.uniform(0.5, 2, count),
+        "user": rng.integers(0, count, count),
+    }
+    settings = {
+        "sigma_azimuth": error,
+        "kind": "instrument",
+        "axial": True,
+        "max_distance": 5 * scale,
+    }
+    columns, settings = (
+        {name: value for name, value in each.items() if rng.random() < 0.2}
+        for each in (columns, settings)
+    )
+    return replace(seen, **columns), Settings(**settings)
+
+
+def test_any_scene_gives_valid_shapes_and_an_honest_radius():
+    rng, ratios = np.random.default_rng(7), []
+    for seen, settings in (random_scene(rng) for _ in range(120)):
+        found = locate(seen, settings=settings).locations[0]
+        assert found.footprint.is_valid and found.uncertainty.is_valid
+        assert np.isfinite([*found.covariance, found.width, *found.probability]).all()
+        ratios += [abs(place_of(found)) / found.radius] * (found.status == "located")
+    assert len(ratios) > 60
+    assert np.mean(np.array(ratios) < 1) > 0.93

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -19,6 +20,8 @@ from .standpoints import IS_PHOTOS, Features
 
 #: Numerical: cells along the side of the mesh.
 MESH_CELLS = 26
+#: Numerical: a mesh is too coarse if one cell holds more of the probability than this.
+COARSE = 0.06
 #: Numerical: the posterior mixes this many error models over the root of the number of bearings.
 MODELS = 12
 #: Prior: at this χ², an instrument's estimate is halfway from the crossing to the median.
@@ -81,25 +84,38 @@ def fit(learned: Hyperparameters, batch: GroupBatch) -> Fit:
     rough = Quadrature.of(batch, learned.grid)
     batch, prior = rough.batch, learned.prior(batch)
     chance = responsibilities(rough.log_evidence, prior)
-    mesh = Mesh.over(rough.cells, rough.posterior(chance), batch.reach, MESH_CELLS)
     # The posterior takes it that there is a subject. Whether there is, the odds say.
     is_noise = models.stray == 1
     by_model = (chance.sum(axis=2) + 1e-300) * ~is_noise
     by_model /= by_model.sum(axis=1, keepdims=True)
 
     chosen = _representatives(by_model, models, max(round(MODELS / np.sqrt(batch.size)), 2))
-    features = Features.of(batch, mesh.cells)
-    patterns = features.log_masses(batch, mesh.cells) - rough.log_total[..., None]
-    patterns = np.exp(patterns.clip(FAINTEST))
     shares = np.take_along_axis(prior, chosen[..., None], axis=1)
     shares = (shares / shares.sum(axis=2, keepdims=True)).astype("f4")
-    logs = log_likelihood(batch, mesh.cells, np.exp(features.log_distance), models.pick(chosen))
     model, is_photos = _typical(by_model, models), chance.sum(axis=1) @ IS_PHOTOS > 0.5
     is_independent = learned.grid.is_stated & ~is_photos
     power = np.where(is_independent, 1, batch.power)
-    logs *= power.astype("f4")[:, None, None]
-    mass = normalise(logs + np.log(shares @ patterns + 1e-37))[0].mean(axis=1)
-    mass = mass.reshape(-1, MESH_CELLS, MESH_CELLS)
+
+    def fill(mesh: Mesh, groups: Any) -> Floats:
+        part, cells = batch.take(groups), mesh.cells
+        features = Features.of(part, cells)
+        patterns = features.log_masses(part, cells) - rough.log_total[groups, :, None]
+        log_prior = np.log(shares[groups] @ np.exp(patterns.clip(FAINTEST)) + 1e-37)
+        logs = log_likelihood(
+            part, cells, np.exp(features.log_distance), models.pick(chosen[groups])
+        )
+        mass = normalise(logs * power[groups, None, None].astype("f4") + log_prior)[0]
+        return mass.mean(axis=1).reshape(-1, MESH_CELLS, MESH_CELLS)
+
+    mesh = Mesh.over(rough.cells, rough.posterior(chance), batch.reach, MESH_CELLS)
+    mass = fill(mesh, slice(None))
+    for _ in range(3):  # where the peak is sharper than the first look showed, close in on it
+        if not len(coarse := np.flatnonzero(mass.max(axis=(1, 2)) > COARSE)):
+            break
+        flat = mass[coarse].reshape(len(coarse), -1)
+        finer = Mesh.over(mesh.cells.take(coarse), flat, batch.reach[coarse], MESH_CELLS)
+        mesh = Mesh(mesh.edges.copy())
+        mesh.edges[coarse], mass[coarse] = finer.edges, fill(finer, coarse)
 
     estimate = mesh.median(mass)
     if not is_photos.all():

@@ -144,13 +144,10 @@ def _log_likelihood(
     if batch.size < MANY:
         return log_likelihood(batch, cells, distance, models)
     few = slice(None), np.r_[:KEPT:8, KEPT : KEPT + 2]
-    logs = log_likelihood(batch, cells.take(few), distance[few], models).max(axis=2, keepdims=True)
-    lag = (logs.max(axis=1, keepdims=True) - logs)[..., 0] * batch.power[:, None]
-    is_hopeful = (lag < HOPELESS).any(axis=0)
-    # On most cells they would do worse, except pure noise, which is the same everywhere.
-    logs = np.where(
-        (models.stray == 1)[:, None], logs, logs - HOPELESS / batch.power[:, None, None]
-    )
-    logs = np.repeat(logs.astype("f4"), distance.shape[1], axis=2)
+    best = log_likelihood(batch, cells.take(few), distance[few], models).max(axis=2)
+    # The lead must be a model's that either kind may have.
+    lag = (best[:, ~models.is_light].max(axis=1, keepdims=True) - best) * batch.power[:, None]
+    is_hopeful = (lag < HOPELESS).any(axis=0) | (models.stray == 1)
+    logs = np.full((*best.shape, distance.shape[1]), -1e6, "f4")
     logs[:, is_hopeful] = log_likelihood(batch, cells, distance, models.pick(is_hopeful))
     return logs
