@@ -16,6 +16,7 @@ from .algorithms.import_photos import ImportPhotos
 from .algorithms.locate import Locate
 from .algorithms.match_buildings import MatchBuildings
 from .algorithms.prepare_bearings import PrepareBearings
+from .algorithms.print_map import PrintMap
 from .algorithms.simulate import Simulate
 from .algorithms.tag_clusters import TagClusters
 from .algorithms.tourist_map import TouristMap
@@ -33,6 +34,7 @@ ALGORITHMS = [
     Locate,
     MatchBuildings,
     PrepareBearings,
+    PrintMap,
     Simulate,
     Tune,
     TagClusters,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from ..observations import Observations
 from ..tags.parsing import tag_key
 from .landmarks import Landmark
+from .spelling import loose_key
 
 #: Characters of a name that a label has room for.
 LONGEST_LABEL = 32
@@ -22,6 +24,20 @@ def label_for(landmark: Landmark, observations: Observations) -> str:
     """The name with capitals, and with the spaces that sites such as Flickr take out of a tag."""
     name = as_title(_spaced(landmark, observations))
     return name if len(name) <= LONGEST_LABEL else name[: LONGEST_LABEL - 1] + "…"
+
+
+def edited_label(label: str | None, name: str | None, group: str | None) -> str:
+    """What to print for a row in which the user may have changed `label` or `name`.
+
+    `group` still holds the tag, so it tells which of the two was changed.
+
+    >>> edited_label("Old Hall", "Town Hall", "oldhall"), edited_label(None, "zoo", "zoo #2")
+    ('Town Hall', 'Zoo')
+    """
+    tag = re.sub(r" #\d+$", "", group or "")
+    if not name or name == tag:
+        return label or as_title(name or tag)
+    return label if label and loose_key(label) != loose_key(tag) else name
 
 
 def as_title(tag: str) -> str:

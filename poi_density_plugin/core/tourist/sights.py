@@ -4,61 +4,77 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..arrays import Booleans, Floats, Integers
-from .icons.imaging import opencv
 from .icons.run import Icon
 from .landmarks import Landmark
 
-#: Millimetres across, at no importance and at the greatest. An icon is unreadable below the first.
-ICON_SIZES = (10.0, 24.0)
-MARKER_SIZES = (3.8, 8.5)
+#: Millimetres at no importance and at the greatest: the side of a square as large as the icon,
+#: which is unreadable below the first, and the width of a marker.
+ICON_SIZES = (9.0, 20.0)
+MARKER_SIZES = (3.8, 8.0)
+#: No icon is longer than this many sides of its square.
+LONGEST = 1.7
 #: With fewer tagged photos than this, those merely taken there help to make the icon.
 LEAST_TAGGED = 3
+#: The importance that earns one, two and three stars.
+STARS = (0.1, 0.2, 0.4)
+
+
+@dataclass(frozen=True)
+class Picture:
+    path: str
+    #: The width and height of what is not transparent, about the middle, in widths of the file.
+    shape: tuple[float, float] = (1.0, 1.0)
 
 
 @dataclass(frozen=True)
 class Sight:
-    landmark: Landmark
     label: str
-    #: Ω of equation 3, as a share of the first sight's.
+    longitude: float
+    latitude: float
+    #: Ω of equation 3, as a share of the greatest. It earns the stars.
     importance: float
-    #: None, or without a file, where a plain marker stands in.
-    icon: Icon | None = None
-    #: The share of the square icon's height that is not empty.
-    filled: float = 1.0
+    #: From 0 to 1. It sets the size, and differs from the importance if a user changed the order.
+    prominence: float
+    #: None where a plain marker stands in.
+    picture: Picture | None = None
+    credits: tuple[str, ...] = ()
+    photographers: int | None = None
+    #: The longitude and latitude of each, the favourite first.
+    viewpoints: tuple[tuple[float, float], ...] = ()
 
     @property
-    def picture(self) -> str | None:
-        return str(self.icon.icon) if self.icon and self.icon.icon else None
-
-    @property
-    def credits(self) -> tuple[str, ...]:
-        return self.icon.credits if self.icon else ()
+    def stars(self) -> int:
+        return sum(self.importance >= least for least in STARS)
 
     @property
     def size(self) -> float:
-        return self._between(*ICON_SIZES) if self.picture else self.marker_size
+        """Millimetres across the marker or the picture's file. Equal sights get equal areas."""
+        least, most = ICON_SIZES if self.picture else MARKER_SIZES
+        side = least + (most - least) * math.sqrt(self.prominence)
+        wide, tall = self._shape
+        return round(side / max(math.sqrt(wide * tall), max(wide, tall) / LONGEST), 2)
 
     @property
-    def marker_size(self) -> float:
-        return self._between(*MARKER_SIZES)
-
-    def _between(self, least: float, most: float) -> float:
-        """Millimetres across. Above the least size, it grows with the root of the importance."""
-        return round(least + (most - least) * math.sqrt(self.importance), 2)
+    def width(self) -> float:
+        return round(self.size * self._shape[0], 2)
 
     @property
     def height(self) -> float:
-        return round(self.size * self.filled, 2)
+        return round(self.size * self._shape[1], 2)
+
+    @property
+    def _shape(self) -> tuple[float, float]:
+        return self.picture.shape if self.picture else (1.0, 1.0)
 
 
 def positions(sights: Sequence[Sight]) -> Floats:
     """Longitudes and latitudes, shape (2, sights)."""
-    return np.array([(sight.landmark.longitude, sight.landmark.latitude) for sight in sights]).T
+    return np.array([(sight.longitude, sight.latitude) for sight in sights]).T
 
 
 def icon_photos(landmark: Landmark, has_file: Booleans) -> Integers:
@@ -67,10 +83,10 @@ def icon_photos(landmark: Landmark, has_file: Booleans) -> Integers:
     return tagged if len(tagged) >= LEAST_TAGGED else landmark.photos[has_file[landmark.photos]]
 
 
-def rank_sights(
-    landmarks: Sequence[Landmark], labels: Sequence[str], icons: Mapping[str | None, Icon]
-) -> list[Sight]:
-    """The sights by equation 3, most important first. `icons` were made with ω = 1.
+def rank_by_icons(
+    landmarks: Sequence[Landmark], icons: Mapping[str | None, Icon]
+) -> list[Landmark]:
+    """The landmarks by equation 3, most important first. `icons` were made with ω = 1.
 
     A landmark whose photos are missing or do not match would get 0 from that equation. It gets the
     factor of the least clusterable of the others instead, so that it stays on the map.
@@ -80,16 +96,19 @@ def rank_sights(
     factors[factors == 0] = min(factors[factors > 0], default=1.0)
     weights = factors * [landmark.importance for landmark in landmarks]
     return [
-        Sight(landmarks[i], labels[i], float(weights[i] / weights.max()), own[i], _filled(own[i]))
+        replace(landmarks[i], importance=float(weights[i] / weights.max()))
         for i in np.argsort(-weights, kind="stable")
     ]
 
 
-def _filled(icon: Icon | None) -> float:
-    """Measured about the middle, so that a label can sit close under a low building."""
-    if icon is None or icon.icon is None:
-        return 1.0
-    cv2 = opencv()
-    alpha = cv2.imdecode(np.fromfile(icon.icon, np.uint8), cv2.IMREAD_UNCHANGED)[:, :, 3]
-    rows = np.flatnonzero(alpha.any(axis=1)) + 0.5
-    return float(np.abs(2 * rows / len(alpha) - 1).max(initial=0))
+def edited_order(rank: Floats, importance: Floats) -> Integers:
+    """The rows of an edited layer by rank. Those without one follow, by importance.
+
+    A sight that was given another's rank goes to that place: ahead of the other if it came from
+    below, and behind it if from above. Either way the less important of the two is first.
+
+    >>> edited_order(np.array([1, 2, 1, np.nan]), np.array([1, 0.5, 0.2, 0.9])).tolist()
+    [2, 0, 1, 3]
+    """
+    has_rank = ~np.isnan(rank)
+    return np.lexsort((np.where(has_rank, 1, -1) * importance, np.where(has_rank, rank, np.inf)))

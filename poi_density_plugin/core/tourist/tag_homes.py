@@ -14,6 +14,7 @@ from scipy.spatial.distance import cdist
 
 from ..arrays import Floats, Integers
 from ..job import Job
+from ..stats import cell_codes, row_quantiles
 from ..tags.scores import evidence
 
 #: Metres: from a statue to a park.
@@ -65,13 +66,12 @@ def one_vote_each(user: Integers) -> Floats:
 
 def visits(points: Floats, user: Integers, size: float) -> Integers:
     """A code for each photo, equal for one person's photos in one cube of `size` metres."""
-    return np.unique(cubes(points, size) * (int(user.max()) + 1) + user, return_inverse=True)[1]
+    return cell_codes(cubes(points, size), user)
 
 
 def cubes(points: Floats, size: float) -> Integers:
-    """A code for each point, equal within a cube of `size` metres (10 or more, on the Earth)."""
-    index = ((points - points.min(axis=0)) // size).astype(np.int64)
-    return np.unique(np.ravel_multi_index(index.T, index.max(axis=0) + 1), return_inverse=True)[1]
+    """A code for each point, equal within a cube of `size` metres."""
+    return cell_codes(*((points - points.min(axis=0)) // size).T)
 
 
 def thin(weight: Floats, size: int) -> tuple[Integers, Floats]:
@@ -93,7 +93,7 @@ def thin(weight: Floats, size: int) -> tuple[Integers, Floats]:
 def densest_spot(points: Floats, weight: Floats) -> Floats:
     """The mode of the points' Gaussian kernel density, by mean shift from the densest point."""
     apart = cdist(points, points)
-    around = _quantile(apart[np.argmin(apart @ weight)], weight, 0.5)
+    (around,) = _radii(apart[np.argmin(apart @ weight)], weight, 0.5)
     scale = -0.5 / max(LEAST_BANDWIDTH, BANDWIDTH * around) ** 2
     centre = points[np.argmax(np.exp(scale * apart**2) @ weight)]
     for _ in range(SHIFT_STEPS):
@@ -108,14 +108,14 @@ def extent(offsets: Floats, weight: Floats) -> tuple[float, float]:
     Far viewpoints cannot stretch the reach beyond `MOST_REACH` spreads.
     """
     distance = np.linalg.norm(offsets, axis=1)
-    spread, reach = (_quantile(distance, weight, share) for share in (0.5, 0.9))
+    spread, reach = _radii(distance, weight, 0.5, 0.9)
     return spread, max(float(RADII[0]), min(reach, MOST_REACH * spread))
 
 
-def _quantile(values: Floats, weight: Floats, share: float) -> float:
-    order = np.argsort(values)
-    below = (np.cumsum(weight[order]) / weight.sum()).round(VOTE_DECIMALS)
-    return float(values[order[np.searchsorted(below, share)]])
+def _radii(distance: Floats, weight: Floats, *shares: float) -> list[float]:
+    """The least distances that hold these shares of the votes, whatever their order."""
+    just_under = np.array(shares) - 10.0**-VOTE_DECIMALS
+    return row_quantiles(distance[None], weight[None], just_under)[0].tolist()
 
 
 def find_homes(points: Floats, user: Integers, matrix: Any, job: Job) -> Homes:

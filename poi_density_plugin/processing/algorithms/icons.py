@@ -23,7 +23,7 @@ class Icons(Algorithm):
             "and gives it a drawn look. It needs OpenCV.\n"
             "Five or more photos from about the same spot work best. A group in which no photos "
             "match gets its best photo in a frame, with the status 'single'. Photos known to be "
-            "indoors are left out. If the wrong view wins, choose view 2 for that group."
+            "indoors are left out. If the wrong view wins, choose another view or a photo for that group."
         )
 
     def declare(self) -> list[p.Parameter]:
@@ -93,6 +93,7 @@ class Icons(Algorithm):
             size=call.integer("SIZE"),
             view=call.integer("VIEW"),
             group_views=read_group_views(call),
+            group_photos=dict(icon.pairs(call, "GROUP_PHOTOS")),
             keep_steps=call.flag("KEEP_STEPS"),
             max_photos=call.integer("MAX_PHOTOS"),
         )

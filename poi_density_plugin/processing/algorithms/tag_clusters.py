@@ -29,6 +29,7 @@ class TagClusters(Algorithm):
             *tagged.photos(),
             *tagged.advanced(),
             p.sink("OUTPUT", tr("Landmarks"), tr("A point for each, best first."), p.POINTS),
+            tagged.viewpoints(),
             p.sink(
                 "MEMBERS",
                 tr("Photos of the landmarks"),
@@ -40,9 +41,17 @@ class TagClusters(Algorithm):
         ]
 
     def execute(self, call: Call) -> None:
+        from ...core.tourist.viewpoints import find_viewpoints
+        from ..outputs.sinks import texts
         from ..styles.landmarks import landmarks_style
-        from ..tourist.landmark_layers import read_landmarks, write_landmarks, write_members
+        from ..tourist import landmark_layers as layers
 
-        read, landmarks = read_landmarks(call, call.job.part(0, 0.8))
-        write_landmarks(call, read, landmarks, {}, landmarks_style, call.job.part(0.8, 0.82))
-        write_members(call, read, landmarks, call.job.part(0.82, 1))
+        job = call.job
+        read, landmarks = layers.read_landmarks(call, job.part(0, 0.7))
+        labels = {"label": texts(layers.read_labels(call, read, landmarks, job.part(0.7, 0.75)))}
+        layers.write_landmarks(call, read, landmarks, labels, landmarks_style, job.part(0.75, 0.77))
+        if call.is_set("VIEWPOINTS"):
+            steps = job.part(0.77, 0.82).steps(landmarks)
+            viewpoints = [find_viewpoints(landmark, read.observations) for landmark in steps]
+            layers.write_viewpoints(call, read, landmarks, viewpoints, job.part(0.82, 0.82))
+        layers.write_members(call, read, landmarks, job.part(0.82, 1))

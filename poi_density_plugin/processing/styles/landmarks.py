@@ -12,36 +12,66 @@ from qgis.core import (
     QgsProperty,
     QgsRasterMarkerSymbolLayer,
     QgsRuleBasedRenderer,
+    QgsSimpleMarkerSymbolLayer,
     QgsSingleSymbolRenderer,
     QgsSymbolLayer,
     QgsVectorLayer,
 )
-from qgis.PyQt.QtGui import QColor, QFont, QFontMetricsF
+from qgis.PyQt.QtGui import QColor, QFont
 
 from ..compat import is_null, label_over_point
 from ..framework.resources import tr
-from .symbols import WHITE, label_settings, show_labels
+from .symbols import BLUE, WHITE, label_settings, show_labels
 
 RED = "#b5382a"
 LABEL_POINTS = 7.5
-MILLIMETRES_PER_POINT = 25.4 / 72
+VIEWPOINT_SCALE = 30_000
 _SYMBOL = QgsSymbolLayer.Property
 _LABEL = QgsPalLayerSettings.Property
 #: QGIS's code for the quadrant straight below a point.
 _BELOW = 7
 
 
-def font(bold: bool = False) -> QFont:
-    face = QFont()
+def name_fields(layer: QgsVectorLayer, **own: str) -> None:
+    """Give the fields of a tourist output their aliases. `own` ones go before the usual."""
+    aliases = {
+        "group": tr("Group"),
+        "name": tr("Leading tag"),
+        "label": tr("Printed name"),
+        "rank": tr("Rank"),
+        "importance": tr("Importance"),
+        "n_users": tr("Photographers"),
+        "n_photos": tr("Number of photos"),
+        "tags": tr("Dominant tags"),
+        "region_tags": tr("Region-wide tags"),
+        "radius_m": tr("Radius (m)"),
+        "placed_on": tr("Placed on"),
+        "icon": tr("Icon file"),
+        "canonical": tr("Photo behind the icon"),
+        "n_views": tr("Matching photos"),
+        "credit": tr("Photo credits"),
+        "size_mm": tr("Width on screen (mm)"),
+        "height_mm": tr("Height on screen (mm)"),
+        "max_scale": tr("Shown from scale 1:"),
+        "status": tr("Kind of icon"),
+        "reason": tr("Remark"),
+        "view": tr("View drawn"),
+        "azimuth": tr("Direction to the sight (°)"),
+        "range_m": tr("Distance to the sight (m)"),
+        **own,
+    }
+    for index, name in enumerate(layer.fields().names()):
+        layer.setFieldAlias(index, aliases.get(name, ""))
+
+
+def plain_labels(field: str, points: float, bold: bool = False) -> QgsPalLayerSettings:
+    """They name no font, so each computer that opens the layer uses its own."""
+    settings, face = label_settings(field, points), QFont("")
     face.setBold(bold)
-    return face
-
-
-def text_width(text: str, points: float, bold: bool = False) -> float:
-    """Millimetres that a line takes."""
-    face, pixels = font(bold), 200  # so large that hinting makes no difference
-    face.setPixelSize(pixels)
-    return QFontMetricsF(face).horizontalAdvance(text) / pixels * points * MILLIMETRES_PER_POINT
+    text = settings.format()
+    text.setFont(face)
+    settings.setFormat(text)
+    return settings
 
 
 def landmarks_style(layer: QgsVectorLayer) -> None:
@@ -51,7 +81,23 @@ def landmarks_style(layer: QgsVectorLayer) -> None:
     renderer.setOrderBy(QgsFeatureRequest.OrderBy([QgsFeatureRequest.OrderByClause("rank", False)]))
     renderer.setOrderByEnabled(True)
     layer.setRenderer(renderer)
-    _label_below(layer, "name", size, {_LABEL.Priority: '10 * sqrt("importance")'})
+    _label_below(layer, "label", size, {_LABEL.Priority: '10 * sqrt("importance")'})
+    name_fields(layer)
+
+
+def viewpoints_style(layer: QgsVectorLayer) -> None:
+    """A dot with a fan that opens towards the sight. From afar they would only hide the sights."""
+    look = {"color": WHITE, "outline_color": BLUE, "outline_width": "0.4", "size": "2"}
+    symbol = QgsMarkerSymbol.createSimple(look)
+    look = {"name": "quarter_circle", "color": "0,114,178,110", "outline_style": "no", "size": "9"}
+    fan = QgsSimpleMarkerSymbolLayer.create(look)
+    _define(fan, {_SYMBOL.PropertyAngle: '"azimuth" + 45', _SYMBOL.PropertyLayerEnabled: '"azimuth" IS NOT NULL'})
+    symbol.insertSymbolLayer(0, fan)
+    layer.setRenderer(QgsSingleSymbolRenderer(symbol))
+    layer.setScaleBasedVisibility(True)
+    layer.setMinimumScale(VIEWPOINT_SCALE)
+    layer.setDisplayExpression('"group"')
+    name_fields(layer, rank=tr("Rank for its sight"))
 
 
 def members_style(layer: QgsVectorLayer) -> None:
@@ -88,14 +134,16 @@ def sights_style(layer: QgsVectorLayer) -> None:
     layer.setRenderer(QgsRuleBasedRenderer(root))
     # A rule-based renderer has no labels made for what it does not draw.
     _label_below(layer, "label", '"height_mm"', {_LABEL.AlwaysShow: "true"})
+    name_fields(layer)
 
 
 def _numbered(size: str) -> QgsMarkerSymbol:
     disc = {"color": RED, "outline_color": WHITE, "outline_width": "0.35", "size": "5"}
     symbol = QgsMarkerSymbol.createSimple(disc)
     _define(symbol.symbolLayer(0), {_SYMBOL.PropertySize: size})
-    number = QgsFontMarkerSymbolLayer(font().family(), "1", 2.5, QColor(WHITE))
-    number.setFontStyle("Bold")
+    number = QgsFontMarkerSymbolLayer("", "1", 2.5, QColor(WHITE))
+    number.setStrokeColor(QColor(WHITE))  # bold, which a font without a name cannot be
+    number.setStrokeWidth(0.1)
     _define(
         number,
         {
@@ -115,10 +163,7 @@ def _define(part: QgsSymbolLayer, expressions: dict[Any, str]) -> None:
 
 
 def _label_below(layer: QgsVectorLayer, field: str, size: str, more: dict[Any, str]) -> None:
-    settings = label_settings(field, LABEL_POINTS)
-    text = settings.format()
-    text.setFont(font(bold=True))
-    settings.setFormat(text)
+    settings = plain_labels(field, LABEL_POINTS, bold=True)
     label_over_point(settings)
     below = {_LABEL.OffsetQuad: str(_BELOW), _LABEL.OffsetXY: f"array(0, ({size}) / 2 + 0.2)"}
     properties = settings.dataDefinedProperties()

@@ -26,13 +26,14 @@ from ...core.job import Job
 from ...core.photos.indoor import is_indoor
 from ...core.reading.columns import example, name_of, parse_number, read_numbers
 from ...core.tourist.icons.run import Icon
-from ..compat import is_null
 from ..framework.call import Call
 from ..framework.resources import tr
 from ..inputs.layers import Layer, Rows
 from ..outputs.destinations import file_of, input_layer, output_file
 from ..outputs.sinks import copy_rows, texts, write_layer
-from ..styles.symbols import label_settings, show_labels
+from ..styles.landmarks import name_fields, plain_labels
+from ..styles.symbols import show_labels
+from .icon_parameters import pairs
 
 #: The side of an icon on the map, in millimetres: about 64 pixels on a screen.
 MARKER_SIZE = 17
@@ -74,11 +75,11 @@ def read_photo_table(call: Call, job: Job) -> PhotoTable:
         f"{author} ({licence})" if author and licence else author or licence
         for author, licence in zip(authors or blank, licences or blank)
     ]
-    paths = _photo_paths(call, paths or blank)
+    paths = file_paths(call, paths or blank)
     return PhotoTable(rows, shapes, paths, groups, users, importances, credits, indoor)
 
 
-def _photo_paths(call: Call, values: Sequence[str | None]) -> list[str | None]:
+def file_paths(call: Call, values: Sequence[str | None]) -> list[str | None]:
     """Paths that can be opened: ``file:`` addresses decoded, relative ones from INPUT's folder."""
     layer = input_layer(call, "INPUT")
     place = None if layer is None else file_of(layer)
@@ -102,17 +103,13 @@ def icon_folder(call: Call) -> str:
 
 
 def read_group_views(call: Call) -> dict[str, int]:
-    """GROUP_VIEWS, whose cells are a group, its view, the next group, and so on."""
-    cells = call.value("Matrix", "GROUP_VIEWS") if call.is_set("GROUP_VIEWS") else []
-    names = [None if is_null(cell) else name_of(cell) for cell in cells]
     views = {}
-    for group, view in zip(names[::2], [*names[1::2], None]):
-        if group or view:
-            number = parse_number(view or "")
-            if not number.is_integer():
-                message = tr("GROUP_VIEWS needs a whole number after the group {!r}.")
-                raise InputError(message.format(group))
-            views[group or ""] = int(number)
+    for group, view in pairs(call, "GROUP_VIEWS"):
+        number = parse_number(view)
+        if not number.is_integer():
+            message = tr("GROUP_VIEWS needs a whole number after the group {!r}.")
+            raise InputError(message.format(group))
+        views[group] = int(number)
     return views
 
 
@@ -123,7 +120,7 @@ def write_icons(call: Call, photos: PhotoTable, icons: Sequence[Icon], job: Job)
         "icon": texts(str(icon.icon) if icon.icon else None for icon in icons),
         "canonical": texts(icon.canonical for icon in icons),
         "n_views": np.array([icon.n_views for icon in icons]),
-        "importance": np.array([icon.importance for icon in icons]),
+        "importance": np.array([icon.importance for icon in icons]).round(4),
         "credit": texts(icon.credit or None for icon in icons),
         "status": texts(icon.status for icon in icons),
         "reason": texts(icon.reason or None for icon in icons),
@@ -155,6 +152,7 @@ def _style(layer: QgsVectorLayer) -> None:
     symbol = QgsMarkerSymbol()
     symbol.changeSymbolLayer(0, marker)
     layer.setRenderer(QgsSingleSymbolRenderer(symbol))
-    labels = label_settings("group")
+    labels = plain_labels("group", 9)
     labels.dist = MARKER_SIZE / 2 + 1
     show_labels(layer, labels)
+    name_fields(layer)

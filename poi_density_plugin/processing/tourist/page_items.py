@@ -2,75 +2,125 @@
 
 from __future__ import annotations
 
+import base64
 import shutil
 import tempfile
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import qgis.utils
 from qgis.core import (
-    QgsLayout,
+    QgsCoordinateReferenceSystem,
+    QgsFillSymbol,
     QgsLayoutExporter,
     QgsLayoutItemLabel,
     QgsLayoutItemMap,
+    QgsLayoutItemPicture,
+    QgsLayoutItemPolyline,
     QgsLayoutItemScaleBar,
+    QgsLayoutItemShape,
     QgsLayoutMeasurement,
+    QgsLayoutObject,
     QgsLayoutPoint,
     QgsLayoutSize,
+    QgsLineSymbol,
     QgsMapLayer,
+    QgsPrintLayout,
     QgsProject,
+    QgsProperty,
+    QgsReadWriteContext,
     QgsRectangle,
     QgsTextFormat,
 )
-from qgis.PyQt.QtCore import QSize, Qt
-from qgis.PyQt.QtGui import QColor
+from qgis.PyQt.QtCore import QPointF, QSize, Qt
+from qgis.PyQt.QtGui import QColor, QPolygonF
+from qgis.PyQt.QtXml import QDomDocument
 
 from ...core.errors import OutputError
 from ...core.files import replacing
 from ...core.messages import round_up
+from ...core.tourist.page_frames import Box
 from ...core.tourist.page_plan import SCALE_BAR, View
 from ..compat import keep_text_as_text, set_label_format
 from ..framework.resources import tr
-from ..styles.landmarks import font, text_width
-from ..styles.symbols import INK, label_settings
+from ..styles.symbols import INK, WHITE, label_settings
+from .fonts import font, shortened
+from .page_art import PAPER
 
-PAPER = "#f7f1e3"
+GREY = "#5f5f5f"
 DOTS_PER_INCH = 300
 #: The widest that a scale bar may be, which leaves room for its numbers.
-LONGEST_BAR = SCALE_BAR[0] - 14
+LONGEST_BAR = SCALE_BAR[0] - 10
 #: How a whole file of each format ends.
 ENDINGS = {".pdf": b"%%EOF", ".svg": b"</svg>", ".png": b"IEND\xaeB`\x82"}
 #: A character without width. It stops a label from reading users' text as an expression.
 _JOINER = "\u2060"
+#: Millimetres added to a label's width, which keep a line that only just fits from wrapping.
+_SPARE = 2.0
+#: Qt's flag, and the share of the spare width that lies to the left.
+_ALIGNMENTS = {
+    "left": (Qt.AlignmentFlag.AlignLeft, 0.0),
+    "centre": (Qt.AlignmentFlag.AlignHCenter, 0.5),
+    "right": (Qt.AlignmentFlag.AlignRight, 1.0),
+}
 
 
 class Sheet:
-    """It belongs to a project of its own, so the user's is left as it was."""
+    """It belongs to a project of its own, so the user's is left as it was.
 
-    def __init__(self, size: tuple[float, float]) -> None:
-        self.project = QgsProject()
-        self.layout = QgsLayout(self.project)
+    Only base maps are layers. All else is an item, which a user can drag and a template can hold.
+    """
+
+    def __init__(self, size: tuple[float, float], name: str) -> None:
+        self.size, self.project = size, QgsProject()
+        self.layout = QgsPrintLayout(self.project)
+        self.layout.undoStack().blockCommands(True)
         self.layout.initializeDefaults()
+        self.layout.setName(name)
         self.layout.pageCollection().page(0).setPageSize(QgsLayoutSize(*size))
+        #: All that is written on it.
+        self.texts: list[str] = []
 
-    def _add(self, item: Any, left: float, top: float, width: float, height: float) -> None:
+    def _add(self, item: Any, box: Box, name: str = "") -> Any:
+        item.attemptResize(QgsLayoutSize(*box[2:]))
+        item.attemptMove(QgsLayoutPoint(*box[:2]))
+        item.setId(name)
         self.layout.addLayoutItem(item)
-        item.attemptResize(QgsLayoutSize(width, height))
-        item.attemptMove(QgsLayoutPoint(left, top))
+        return item
 
-    def line(
+    def group(self, items: Sequence[Any], name: str) -> None:
+        if len(items) > 1:
+            self.layout.groupItems(items).setId(name)
+
+    def text(
         self,
         text: str,
-        place: tuple[float, float, float],
+        box: Box,
         points: float,
         colour: str = INK,
         *,
         bold: bool = False,
-        right: bool = False,
-    ) -> None:
-        """One line at left, top and width, cut short if it is wider."""
-        text = " ".join(text.split())
-        while len(text) > 1 and text_width(text, points, bold) > place[2]:
-            text = text[: min(-2, -len(text) // 20)] + "…"
+        align: str = "left",
+    ) -> Any:
+        """One line at the middle height of `box`, cut short if it is wider. None if it is empty."""
+        left, top, width, height = box
+        if not (text := shortened(text, width, points, bold)):
+            return None
+        flag, share = _ALIGNMENTS[align]
+        label = self._label(text, points, colour, bold, flag)
+        return self._add(label, (left - share * _SPARE, top, width + _SPARE, height))
+
+    def plate(self, text: str, box: Box, points: float, longest: float) -> Any:
+        """A name on a pale plate, which reads over any base map."""
+        text = shortened(text, longest, points, bold=True)
+        label = self._label(text, points, INK, True, Qt.AlignmentFlag.AlignHCenter)
+        label.setBackgroundEnabled(bool(text))
+        label.setBackgroundColor(QColor(255, 255, 255, 205))
+        return self._add(label, box)
+
+    def _label(self, text: str, points: float, colour: str, bold: bool, flag: Any) -> Any:
+        self.texts.append(text)
         look = QgsTextFormat()
         look.setFont(font(bold))
         look.setSize(points)
@@ -78,31 +128,71 @@ class Sheet:
         label = QgsLayoutItemLabel(self.layout)
         label.setText(text.replace("[%", f"[{_JOINER}%").replace("$", f"${_JOINER}"))
         set_label_format(label, look)
-        label.setHAlign(Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft)
-        # The spare width keeps a line that only just fits from wrapping.
-        left, top, width = place
-        self._add(label, left - 5 * right, top, width + 5, points * 0.6)
+        label.setHAlign(flag)
+        label.setVAlign(Qt.AlignmentFlag.AlignVCenter)
+        return label
+
+    def picture(self, file: bytes, box: Box, name: str) -> Any:
+        """The bytes of an SVG or PNG file."""
+        item, formats = QgsLayoutItemPicture(self.layout), QgsLayoutItemPicture.Format
+        self._add(item, box, name)
+        kind = formats.FormatSVG if file.startswith(b"<svg") else formats.FormatRaster
+        item.setPicturePath(f"base64:{base64.b64encode(file).decode()}", kind)
+        return item
+
+    def disc(self, box: Box, colour: str, rim: float, name: str) -> Any:
+        look = {"color": colour, "outline_color": WHITE, "outline_width": str(rim)}
+        return self._shape(QgsLayoutItemShape.Shape.Ellipse, look, box, name)
+
+    def outline(self, box: Box, name: str) -> Any:
+        look = {"style": "no", "outline_color": INK, "outline_width": "0.3", "joinstyle": "miter"}
+        return self._shape(QgsLayoutItemShape.Shape.Rectangle, look, box, name)
+
+    def _shape(self, kind: Any, look: dict[str, str], box: Box, name: str) -> Any:
+        item = QgsLayoutItemShape(self.layout)
+        item.setShapeType(kind)
+        item.setSymbol(QgsFillSymbol.createSimple(look))
+        return self._add(item, box, name)
+
+    def line(self, ends: Any, colour: str, name: str) -> None:
+        item = QgsLayoutItemPolyline(QPolygonF([QPointF(*end) for end in ends]), self.layout)
+        item.setSymbol(QgsLineSymbol.createSimple({"line_color": colour, "line_width": "0.2"}))
+        item.setId(name)
+        self.layout.addLayoutItem(item)
 
     def map(
-        self, view: View, place: tuple[float, float], layers: list[QgsMapLayer], rim: str
-    ) -> None:
-        """A map with a scale bar and a north arrow. The first layer is on top and gives the CRS."""
-        item, (left, top) = QgsLayoutItemMap(self.layout), place
-        self._add(item, left, top, *view.size)
-        item.setCrs(layers[0].crs())
+        self,
+        name: str,
+        view: View,
+        box: Box,
+        crs: QgsCoordinateReferenceSystem,
+        layers: Sequence[QgsMapLayer],
+        is_opaque: bool,
+    ) -> QgsLayoutItemMap:
+        """The first layer is on top. It is locked, since the sights would not follow it."""
+        item = self._add(QgsLayoutItemMap(self.layout), box, name)
+        item.setCrs(crs)
+        item.setKeepLayerSet(True)
         item.setLayers(layers)
+        if not layers:  # an empty list would stand for all that the project shows
+            key = QgsLayoutObject.DataDefinedProperty.MapLayers
+            item.dataDefinedProperties().setProperty(key, QgsProperty.fromExpression("'|'"))
         item.setExtent(QgsRectangle(*view.bounds))
+        item.setBackgroundEnabled(is_opaque)
         item.setBackgroundColor(QColor(PAPER))
         item.setFrameEnabled(True)
-        item.setFrameStrokeColor(QColor(rim))
-        item.setFrameStrokeWidth(QgsLayoutMeasurement(0.35))
-        self._scale_bar(item, view, left + 2, top + view.size[1] - SCALE_BAR[1] + 1.5)
-        self.line("▲", (left + view.size[0] - 6.2, top + 2, 6), 10)
-        self.line(tr("N"), (left + view.size[0] - 5.9, top + 6, 6), 7.5, bold=True)
+        item.setFrameStrokeColor(QColor(INK))
+        item.setFrameStrokeWidth(QgsLayoutMeasurement(0.3))
+        item.setLocked(True)
+        return item
 
-    def _scale_bar(self, item: QgsLayoutItemMap, view: View, left: float, top: float) -> None:
+    def scale_bar(
+        self, item: QgsLayoutItemMap, view: View, box: Box, wording: Mapping[str, str]
+    ) -> None:
         # Rounding up multiplies by 2.5 at most.
         segment = round_up(LONGEST_BAR / 2 / 2.5 * view.scale)
+        look = label_settings("", 6).format()
+        look.setFont(font())
         bar = QgsLayoutItemScaleBar(self.layout)
         bar.setStyle("Single Box")
         bar.setLinkedMap(item)
@@ -110,12 +200,35 @@ class Sheet:
         bar.setNumberOfSegmentsLeft(0)
         bar.setUnitsPerSegment(segment)
         bar.setMapUnitsPerScaleBarUnit(1000 if segment >= 1000 else 1)
-        bar.setUnitLabel("km" if segment >= 1000 else "m")
-        bar.setTextFormat(label_settings("", 6).format())
+        bar.setUnitLabel(wording["kilometres" if segment >= 1000 else "metres"])
+        bar.setTextFormat(look)
         bar.setHeight(1.2)
         bar.setLabelBarSpace(1.2)
-        self._add(bar, left, top, 1, 1)
+        self._add(bar, (box[0] + 2, box[1] + box[3] - SCALE_BAR[1] + 2.5, 1, 1))
         bar.resizeToMinimumWidth()
+
+    def _template(self) -> QDomDocument:
+        document = QDomDocument()
+        document.appendChild(self.layout.writeXml(document, QgsReadWriteContext()))
+        return document
+
+    def save_template(self, path: Path) -> None:
+        with replacing(path) as draft:
+            draft.write_bytes(bytes(self._template().toByteArray(1)))
+
+    def open_in(self, project: QgsProject) -> str:
+        """Add a copy to `project` and show it, if this is the desktop. Returns its name there."""
+        manager, layout = project.layoutManager(), QgsPrintLayout(project)
+        layout.loadFromTemplate(self._template(), QgsReadWriteContext())
+        name, number = self.layout.name(), 1
+        while manager.layoutByName(name):  # an earlier one may hold the user's edits
+            number += 1
+            name = f"{self.layout.name()} {number}"
+        layout.setName(name)
+        manager.addLayout(layout)
+        if qgis.utils.iface is not None and project is QgsProject.instance():
+            qgis.utils.iface.openLayoutDesigner(layout)
+        return name
 
     def save(self, path: Path) -> None:
         """As PDF, SVG or PNG, by the extension. A failure leaves an older file in place."""

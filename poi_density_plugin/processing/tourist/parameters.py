@@ -6,14 +6,30 @@ from ..framework import parameters as p
 from ..framework.resources import tr
 from ..inputs import observation_parameters as observed
 
-#: Width and height in millimetres.
-PAPERS = {"A4": (210.0, 297.0), "A3": (297.0, 420.0), "Letter": (215.9, 279.4)}
-
 
 def photos() -> list[p.Parameter]:
     tags, user = observed.fields("TAGS", "USER")
     tags.setFlags(tags.flags() & ~p.Parameter.Flag.FlagOptional)
-    return [p.source("INPUT", tr("Photos"), tr("A point for each photo."), p.POINTS), tags, user]
+    places = p.source(
+        "PLACES",
+        tr("Named places, for spelling"),
+        tr(
+            "Points, lines or areas, such as OpenStreetMap's. They turn pragerstrase into Prager Straße."
+        ),
+        p.ANY_GEOMETRY,
+        optional=True,
+    )
+    return [
+        p.source("INPUT", tr("Photos"), tr("A point for each photo."), p.POINTS),
+        tags,
+        user,
+        places,
+    ]
+
+
+def viewpoints() -> p.Parameter:
+    help = tr("Up to three places from which each landmark is most photographed.")
+    return p.sink("VIEWPOINTS", tr("Viewpoints"), help, p.POINTS)
 
 
 def advanced() -> list[p.Parameter]:
@@ -25,6 +41,9 @@ def advanced() -> list[p.Parameter]:
             3,
             minimum=2,
             integer=True,
+        ),
+        p.field(
+            "PLACES_FIELD", tr("Name of a place"), tr("If unset, a field named name."), "PLACES"
         ),
         *observed.fields("AZIMUTH", "TIME"),
         *observed.north(),

@@ -2,26 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from ...core.errors import MissingPackageError
 from ...core.job import Job
-from ...core.tourist.icons.run import Icon, Options, make_icons
+from ...core.tourist.icons.run import Icon, Options, is_named, make_icons
 from ...core.tourist.landmarks import Landmark, as_groups
 from ...core.tourist.placement import Symbols, reveal_scales
 from ...core.tourist.sights import Sight, icon_photos, positions
+from ...core.tourist.viewpoints import Viewpoint
 from ..framework.call import Call
 from ..framework.resources import tr
 from ..inputs.observations import Input
 from ..outputs.sinks import texts
-from ..styles.landmarks import LABEL_POINTS, sights_style, text_width
+from ..styles.landmarks import LABEL_POINTS, sights_style
+from .fonts import text_width
 from .icon_layers import icon_folder, read_group_views, read_photo_table
+from .icon_parameters import pairs
 from .landmark_layers import write_landmarks
+from .pictures import read_picture
 
 #: Pixels: enough for the largest icon at 300 dots to the inch.
-ICON_PIXELS = 320
+ICON_PIXELS = 400
 
 
 def draw_icons(
@@ -36,10 +40,19 @@ def draw_icons(
     rows = np.array([row_of[feature] for feature in read.rows.feature_ids.tolist()])
     has_file = np.array([bool(path) for path in table.paths])[rows[read.observations.row]]
     photos = [icon_photos(landmark, has_file) for landmark in landmarks]
+    wishes = dict(pairs(call, "GROUP_PHOTOS"))
+    for number, landmark in enumerate(landmarks):
+        if wish := wishes.get(landmark.group):  # it may be a photo that was not tagged
+            own = rows[read.observations.row[landmark.photos]]
+            is_wish = [is_named(table.paths[row] or "", wish) for row in own]
+            photos[number] = np.union1d(photos[number], landmark.photos[is_wish])
     chosen = as_groups(read.observations, landmarks, photos)
     rows = rows[chosen.row]
     options = Options(
-        size=ICON_PIXELS, group_views=read_group_views(call), max_photos=call.integer("MAX_PHOTOS")
+        size=ICON_PIXELS,
+        group_views=read_group_views(call),
+        group_photos=wishes,
+        max_photos=call.integer("MAX_PHOTOS"),
     )
     folder = icon_folder(call)
     try:
@@ -65,23 +78,45 @@ def draw_icons(
     return {icon.group: icon for icon in icons}
 
 
-def symbols_of(sights: Sequence[Sight]) -> Symbols:
-    widths = [text_width(sight.label, LABEL_POINTS, bold=True) for sight in sights]
-    return Symbols.of(sights, np.array(widths))
+def as_sight(
+    landmark: Landmark,
+    label: str,
+    icon: Icon | None,
+    viewpoints: Sequence[Viewpoint],
+    has_users: bool,
+) -> Sight:
+    return Sight(
+        label,
+        landmark.longitude,
+        landmark.latitude,
+        importance=round(landmark.importance, 4),
+        prominence=round(landmark.importance, 4),
+        picture=read_picture(str(icon.icon)) if icon and icon.icon else None,
+        credits=icon.credits if icon else (),
+        photographers=landmark.n_users if has_users else None,
+        viewpoints=tuple((each.longitude, each.latitude) for each in viewpoints),
+    )
 
 
-def write_sights(call: Call, read: Input, sights: Sequence[Sight], job: Job) -> None:
-    landmarks = [sight.landmark for sight in sights]
+def write_sights(
+    call: Call,
+    read: Input,
+    landmarks: Sequence[Landmark],
+    sights: Sequence[Sight],
+    icons: Mapping[str | None, Icon],
+    job: Job,
+) -> None:
+    own = [icons.get(landmark.group) for landmark in landmarks]
+    widths = np.array([text_width(sight.label, LABEL_POINTS, bold=True) for sight in sights])
     longitude, latitude = positions(sights)
     extra = {
-        "importance": np.array([sight.importance for sight in sights]),
         "label": texts(sight.label for sight in sights),
-        "icon": texts(sight.picture for sight in sights),
-        "canonical": texts(sight.icon.canonical if sight.icon else None for sight in sights),
-        "n_views": np.array([sight.icon.n_views if sight.icon else 0 for sight in sights]),
+        "icon": texts(sight.picture.path if sight.picture else None for sight in sights),
+        "canonical": texts(icon.canonical if icon else None for icon in own),
+        "n_views": np.array([icon.n_views if icon else 0 for icon in own]),
         "credit": texts("; ".join(sight.credits) or None for sight in sights),
         "size_mm": np.array([sight.size for sight in sights]),
         "height_mm": np.array([sight.height for sight in sights]),
-        "max_scale": reveal_scales(longitude, latitude, symbols_of(sights).full),
+        "max_scale": reveal_scales(longitude, latitude, Symbols.of(sights, widths).full),
     }
     write_landmarks(call, read, landmarks, extra, sights_style, job)

@@ -32,6 +32,8 @@ FEW_LAYERS = 3
 MIN_OUTLINE_FEATURES = 40
 #: A single photo is cropped to these proportions at most.
 MAX_ASPECT = 1.3
+#: The crop is this much wider than its features, and at least this share of the photo's short side.
+CROP_MARGIN, LEAST_CROP = 1.3, 0.4
 
 
 @dataclass(frozen=True)
@@ -91,9 +93,11 @@ def draw_view(
     return Drawing(toon(consensus, shape, size), [layer.photo for layer in layers], steps)
 
 
-def draw_single(paths: Sequence[str], photos: Sequence[Features], size: int) -> Drawing:
-    """The best photo in a frame. One photo cannot tell a landmark from a passer-by."""
-    best = int(np.argmax([_merit(photo) for photo in photos]))
+def draw_single(
+    paths: Sequence[str], photos: Sequence[Features], size: int, chosen: int | None = None
+) -> Drawing:
+    """The `chosen` or the best photo in a frame. One photo cannot tell a landmark from a passer-by."""
+    best = int(np.argmax([_merit(photo) for photo in photos])) if chosen is None else chosen
     return _framed(paths, best, photos[best].points, size)
 
 
@@ -101,9 +105,11 @@ def _framed(paths: Sequence[str], photo: int, points: Floats, size: int) -> Draw
     """One photo, cropped around `points`, with rounded corners."""
     image = load(paths[photo], MATCH_SIDE)
     whole = np.array(image.shape[1::-1])
-    points = points if len(points) else whole[None] / 2
-    sides = np.minimum(whole, MAX_ASPECT * whole.min())
-    middle = np.clip(points.mean(axis=0), sides / 2, whole - sides / 2)
+    low, high = np.percentile(points, [5, 95], axis=0) if len(points) else (0 * whole, whole)
+    sides = np.maximum(CROP_MARGIN * (high - low), LEAST_CROP * whole.min())
+    sides = np.minimum(np.maximum(sides, sides.max() / MAX_ASPECT), whole)
+    sides = np.minimum(sides, MAX_ASPECT * sides.min())
+    middle = np.clip((low + high) / 2, sides / 2, whole - sides / 2)
     radius = sides.min() / 6
     corners = middle + (sides / 2 - radius - 1) * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
     shape = grow(hull(corners, image.shape[:2]), radius)

@@ -46,6 +46,8 @@ class Options:
     #: Which view cluster to draw (1 is the best), and exceptions to that by group name.
     view: int = 1
     group_views: Mapping[str, int] = field(default_factory=dict)
+    #: By group name, the photo to take as canonical instead: its path, or the end of that.
+    group_photos: Mapping[str, str] = field(default_factory=dict)
     #: Also write the intermediate images.
     keep_steps: bool = False
     #: A larger group is sampled, taking from each photographer in turn.
@@ -131,13 +133,17 @@ def make_icons(
         raise InputError(f"A view was chosen for “{unknown[0]}”, but no group has that name.")
     ranking = {name: _ranking(importances, rows) for name, rows in rows_of.items()}
     table = _Table([str(path or "") for path in paths], users, credits, indoor)
+    wishes = {
+        name: _wished(name, wish, rows_of.get(name or None), table.paths)
+        for name, wish in options.group_photos.items()
+    }
     target = make_folder(folder)
 
     icons = []
     work = np.cumsum([0, *(_work(rows, options) for rows in rows_of.values())])
     for (name, rows), start, end in zip(rows_of.items(), work, work[1:]):
         part = job.part(float(start / work[-1]), float(end / work[-1]))
-        icon = _make_icon(name, rows, table, target, options, part)
+        icon = _make_icon(name, rows, wishes.get(name or ""), table, target, options, part)
         icons.append(replace(icon, importance=ranking[name] * icon.importance))
         if icon.reason:
             job.warn(f"{name}: {icon.reason}." if name else f"Icon: {icon.reason}.")
@@ -163,6 +169,27 @@ class _Table:
     indoor: Sequence[bool] | None
 
 
+def is_named(path: str, wish: str) -> bool:
+    """Whether `wish` is this path, or its last parts.
+
+    >>> is_named("trip/day 1/a.jpg", "day 1/a.jpg"), is_named("trip/data.jpg", "a.jpg")
+    (True, False)
+    """
+    parts = Path(wish).parts
+    return bool(parts) and Path(path).parts[-len(parts) :] == parts
+
+
+def _wished(name: str, wish: str, rows: list[int] | None, paths: Sequence[str]) -> int:
+    if rows is None:
+        raise InputError(f"A photo was chosen for “{name}”, but no group has that name.")
+    found = {paths[row]: row for row in rows if is_named(paths[row], wish)}
+    if not found:
+        raise InputError(f"The group “{name}” has no photo “{wish}”.")
+    if len(found) > 1:
+        raise InputError(f"“{name}” has {len(found)} photos “{wish}”. Give more of the path.")
+    return next(iter(found.values()))
+
+
 def _ranking(importances: Sequence[float | None] | None, rows: list[int]) -> float:
     """ω of equation 3."""
     given = [] if importances is None else [importances[row] for row in rows]
@@ -181,12 +208,20 @@ def _tally(reasons: Sequence[str]) -> str:
 
 
 def _make_icon(
-    name: str | None, rows: list[int], table: _Table, folder: Path, options: Options, job: Job
+    name: str | None,
+    rows: list[int],
+    wish: int | None,
+    table: _Table,
+    folder: Path,
+    options: Options,
+    job: Job,
 ) -> Icon:
     """One group's icon, with the importance that it would have if ω were 1."""
     drawing_starts = 1 - DRAWING_WORK / _work(rows, options)
     matching = job.part(0, drawing_starts)
-    read, skipped = _read_group(rows, table, options.max_photos, matching.part(0, 0.6))
+    read, skipped = _read_group(rows, wish, table, options.max_photos, matching.part(0, 0.6))
+    if wish is not None and wish in skipped:
+        raise InputError(f"The photo chosen for “{name}” cannot be used: {skipped[wish]}.")
     if not read:
         reason = f"no photo can be used: {_tally(list(skipped.values()))}"
         return Icon(name, FAILED, reason, skipped=skipped)
@@ -200,7 +235,16 @@ def _make_icon(
     wanted = max(asked, VIEWS_SHOWN if options.keep_steps else 1)
     views = list(itertools.islice(graph.views(matching.part(0.8, 1)), wanted))
     number = min(asked, len(views))
-    if views:
+    if wish is not None:
+        # The choice changes the picture, and not how important the landmark is.
+        view, number = graph.view_from(rows.index(wish), matching.part(1, 1)), 0
+        view = replace(view, score=views[0].score if views else 0.0)
+        if view.matches:
+            drawing = draw_view(paths, photos, view, options.size, job.part(drawing_starts, 1))
+        else:
+            drawing = draw_single(paths, photos, options.size, view.canonical)
+        reason = "too few photos match the chosen one for a cut-out" * (len(drawing.used) == 1)
+    elif views:
         view = views[number - 1]
         drawing = draw_view(paths, photos, view, options.size, job.part(drawing_starts, 1))
         notes = []
@@ -240,15 +284,17 @@ def _make_icon(
 
 
 def _read_group(
-    rows: list[int], table: _Table, limit: int, job: Job
+    rows: list[int], wish: int | None, table: _Table, limit: int, job: Job
 ) -> tuple[dict[int, Features], dict[int, str]]:
     """The features of up to `limit` distinct photos, and the reason for every other row."""
-    order = _in_turn(rows, table.users)
+    order = [row for row in _in_turn(rows, table.users) if row != wish]
     inside = [row for row in order if table.indoor is not None and table.indoor[row]]
     outside = [row for row in order if table.indoor is None or not table.indoor[row]]
     read: dict[int, Features] = {}
     skipped: dict[int, str] = {}
-    _read_more(outside, table.paths, limit, read, skipped, job)
+    _read_more(
+        outside if wish is None else [wish, *outside], table.paths, limit, read, skipped, job
+    )
     if len(read) < min(FEWEST_LEFT, limit):
         _read_more(inside, table.paths, limit, read, skipped, job.part(1, 1))
     else:

@@ -85,12 +85,18 @@ class ImageGraph:
             canonical = int(scores.argmax())
             if scores[canonical] == 0:
                 return
-            self._verify_partners(canonical, free, job)
-            weights = self.weights[canonical] * free
-            others = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)].tolist()
-            matches = {other: self._match(canonical, other) for other in others}
-            yield View(canonical, matches, float(weights.sum()), self._witnesses(canonical, others))
-            free[[canonical, *others]] = False
+            view = self.view_from(canonical, job, free)
+            yield view
+            free[[canonical, *view.matches]] = False
+
+    def view_from(self, canonical: int, job: Job, free: Booleans | None = None) -> View:
+        """The view cluster of this photo, among the `free` ones or all."""
+        free = np.ones(len(self.photos), bool) if free is None else free
+        self._verify_partners(canonical, free, job)
+        weights = self.weights[canonical] * free
+        others = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)].tolist()
+        matches = {other: self._match(canonical, other) for other in others}
+        return View(canonical, matches, float(weights.sum()), self._witnesses(canonical, others))
 
     def _witnesses(self, canonical: int, others: list[int]) -> tuple[int, ...]:
         """One photo by each photographer, if there are enough. A burst shares its passers-by."""
