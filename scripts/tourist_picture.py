@@ -16,16 +16,17 @@ from scripts.package import ROOT
 from simulation import scenes
 
 FRAME = Frame(4.0, 51.0)
-#: Metres east and north, visitors, and the building's width as a share of the usual one.
+#: Metres east and north, visitors, the building's width as a share of the usual one, and the
+#: direction of its viewpoint.
 SIGHTS = {
-    "Cathedral": (0, 60, 90, 0.62),
-    "Town Hall": (-330, 210, 64, 1.0),
-    "Royal Palace": (520, 330, 48, 1.0),
-    "Clock Tower": (130, 130, 36, 0.45),
-    "Opera": (-620, -90, 30, 1.0),
-    "Water Gate": (250, -250, 22, 0.7),
-    "Abbey": (-380, -560, 16, 0.85),
-    "Old Mint": (700, -520, 12, 1.0),
+    "Cathedral": (0, 60, 90, 0.62, 215),
+    "Town Hall": (-330, 210, 64, 1.0, 330),
+    "Royal Palace": (520, 330, 48, 1.0, 130),
+    "Clock Tower": (130, 130, 36, 0.45, 70),
+    "Opera": (-620, -90, 30, 1.0, 40),
+    "Water Gate": (250, -250, 22, 0.7, 60),
+    "Abbey": (-380, -560, 16, 0.85, 250),
+    "Old Mint": (700, -520, 12, 1.0, 270),
 }
 #: Photos of each sight that have a file.
 FILES = 8
@@ -42,8 +43,8 @@ def building(seed: int, width: float) -> scenes.Landmark:
 def write_photos(folder: Path) -> QgsVectorLayer:
     """Most people stand by a sight, and a third at a viewpoint some way off."""
     random, rows = np.random.default_rng(0), ["x,y,tags,user,path,author,licence"]
-    for seed, (name, (east, north, visitors, width)) in enumerate(SIGHTS.items()):
-        subject, turn = building(seed, width), 2.4 * seed + 3.6
+    for seed, (name, (east, north, visitors, width, side)) in enumerate(SIGHTS.items()):
+        subject, turn = building(seed, width), np.radians(side)
         viewpoint = 190 * np.array([np.sin(turn), np.cos(turn)])
         for person in range(visitors):
             path = folder / f"{seed}-{person}.jpg"

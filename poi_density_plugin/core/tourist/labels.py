@@ -35,6 +35,8 @@ def edited_label(label: str | None, name: str | None, group: str | None) -> str:
     ('Town Hall', 'Zoo')
     """
     tag = re.sub(r" #\d+$", "", group or "")
+    if label and not tag:
+        return label
     if not name or name == tag:
         return label or as_title(name or tag)
     return label if label and loose_key(label) != loose_key(tag) else name

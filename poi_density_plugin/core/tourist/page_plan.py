@@ -8,10 +8,10 @@ from typing import Callable
 import numpy as np
 
 from ..arrays import Booleans, Floats, Integers
-from .placement import FURTHEST, Placed, Symbols, clear_spots, spread_out
+from .placement import FURTHEST, STEP, Placed, Symbols, clear_spots, spread_out
 
-#: Millimetres from the main map's edge to the nearest sight, and from the inset's to a symbol.
-MARGIN, INSET_MARGIN = 15.0, 4.0
+#: Millimetres from the main map's edge to the largest symbol, and from the inset's to any.
+MARGIN, INSET_MARGIN = 11.0, 4.0
 #: Metres per millimetre at 1:4,000 and 1:1,000. Geotags are too rough for a closer look.
 CLOSEST, CLOSEST_INSET = 4.0, 1.0
 #: The enlargements tried for the inset go up from this one, by this factor.
@@ -24,6 +24,8 @@ SMALL_OUTLINE = 35.0
 TOP_SIGHTS = 10
 #: An inset takes room and a second look. It must save the average sight this many millimetres.
 INSET_COST = 2.0
+#: Lesser sights may widen the area of the better ones by this factor.
+OUTLYING = 1.3
 #: The worth of a label that is not wanted.
 BARE = -1_000.0
 
@@ -64,7 +66,9 @@ class View:
         return replace(self, centre=self.centre.clip(other.centre - room, other.centre + room))
 
     def holds(self, points: Floats, margin: float = 0) -> Booleans:
-        return np.asarray((np.abs(points - self.centre) / self.scale <= self.size / 2 - margin).all(axis=-1))
+        return np.asarray(
+            (np.abs(points - self.centre) / self.scale <= self.size / 2 - margin).all(axis=-1)
+        )
 
 
 @dataclass(frozen=True)
@@ -101,6 +105,23 @@ class Arrangement:
 Plan = list[Arrangement]
 
 
+def choose_sights(points: Floats, most: int) -> Integers:
+    """The rows to print, if there are more than fit. `points` come in the order of their ranks.
+
+    The better half are taken as they come. A lesser sight that lies so far out that it would
+    shrink the whole map gives way to the next.
+    """
+    chosen = list(
+        range(len(points) if len(points) <= most else max(most // 2, min(most, TOP_SIGHTS)))
+    )
+    widest = OUTLYING * np.ptp(points[chosen], axis=0).max()
+    for row in range(len(chosen), len(points)):
+        if len(chosen) < most and np.ptp(points[[*chosen, row]], axis=0).max() <= widest:
+            chosen.append(row)
+    # If too few are near, the far ones are what there is to show.
+    return np.array(chosen) if len(chosen) == most else np.arange(min(most, len(points)))
+
+
 def plan_one_map(content: Content, size: Floats) -> Plan:
     everything = np.ones(len(content.points), bool)
     return [_place(_main_view(content, size), content, everything, everything)]
@@ -133,7 +154,8 @@ def _harm(content: Content, plan: Plan) -> float:
 def _main_view(content: Content, size: Floats) -> View:
     if content.extent is not None:
         return View.holding(content.extent, size)
-    return View.holding(content.points, size, min(MARGIN, size.min() / 4), CLOSEST)
+    margin = MARGIN + content.symbols.size.max() / 2
+    return View.holding(content.points, size, min(margin, size.min() / 4), CLOSEST)
 
 
 def _densest(content: Content, scale: float, size: Floats) -> View:
@@ -157,9 +179,11 @@ def _arrange(content: Content, main: View, inset: View) -> Plan:
     outline = main.to_paper(inset.bounds.reshape(2, 2)).ravel()
     keep_off = [outline] if outline[2] - outline[0] < SMALL_OUTLINE else []
     # Where the inset has a sight in full, its number is enough here. The best one names the spot.
-    again = detail.placed.in_full & bool(keep_off)
+    again = detail.placed.in_full
     again[np.argmax(again)] = False
-    symbols = replace(content.symbols, worth=np.where(again, BARE, content.symbols.worth))
+    symbols = replace(
+        content.symbols, worth=np.where(again, BARE if keep_off else STEP, content.symbols.worth)
+    )
     content = replace(content, symbols=symbols)
     return [_place(main, content, np.ones_like(needed), needed, *keep_off), detail]
 

@@ -27,7 +27,7 @@ FURTHEST, STEP, DIRECTIONS = 39.0, 1.5, 24
 #: Millimetres of extra move worth making to keep a sight's place, or a leader line, in the clear.
 COVER_COST = 12.0
 #: To do without a leader line, and to keep a viewpoint in the clear.
-LEADER_COST, VIEWPOINT_COST = 3.0, 2.0
+LEADER_COST, VIEWPOINT_COST = 3.0, 1.2
 #: And to keep a marker's label, or the icon of the least and of the most important sight.
 LABEL_WORTH = 16.0
 ICON_WORTH = (24.0, 120.0)

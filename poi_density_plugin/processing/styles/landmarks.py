@@ -91,7 +91,13 @@ def viewpoints_style(layer: QgsVectorLayer) -> None:
     symbol = QgsMarkerSymbol.createSimple(look)
     look = {"name": "quarter_circle", "color": "0,114,178,110", "outline_style": "no", "size": "9"}
     fan = QgsSimpleMarkerSymbolLayer.create(look)
-    _define(fan, {_SYMBOL.PropertyAngle: '"azimuth" + 45', _SYMBOL.PropertyLayerEnabled: '"azimuth" IS NOT NULL'})
+    _define(
+        fan,
+        {
+            _SYMBOL.PropertyAngle: '"azimuth" + 45',
+            _SYMBOL.PropertyLayerEnabled: '"azimuth" IS NOT NULL',
+        },
+    )
     symbol.insertSymbolLayer(0, fan)
     layer.setRenderer(QgsSingleSymbolRenderer(symbol))
     layer.setScaleBasedVisibility(True)

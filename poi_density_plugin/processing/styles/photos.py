@@ -26,19 +26,23 @@ _CAPTION = (
     'round("azimuth") || \'°\', format_date("taken", \'yyyy-MM-dd hh:mm\'), "setting", "note"), '
     "length(@element) > 0), ' · '), array('&', '<'), array('&amp;', '&lt;'))"
 )
-#: The tip's browser ignores EXIF's orientation, so each code gets its transform here.
+#: The tip's browser ignores EXIF's orientation, so each code gets its transform here. QGIS 4 has no
+#: browser to apply it, and shows the picture as it is stored.
 _UPRIGHT = (
     "array('none', 'scaleX(-1)', 'rotate(180deg)', 'scaleY(-1)', 'scaleX(-1) rotate(90deg)', "
     "'rotate(90deg)', 'scaleY(-1) rotate(90deg)', 'rotate(270deg)')"
     '[coalesce("{orientation}", 1) - 1]'
 )
-#: It cannot decode HEIC or raw files either, so those photos get the caption alone.
-_DISPLAY = r"""if(lower("path") ~ '\\.(jpe?g|jpe|jfif|mpo|png|tiff?)$', 'table-row', 'none')"""
+#: Neither can decode HEIC or raw files. Those get no picture, since QGIS 4 would not hide one.
+_IS_SHOWN = r"""lower("path") ~ '\\.(jpe?g|jpe|jfif|mpo|png|tiff?)$'"""
+_PICTURE = (
+    f"""'<tr><td align="center" height="' || if("{{orientation}}" > 4, {TIP_SIZE}, 0) || '">"""
+    f"""<img src="file:///' || regexp_replace({_ADDRESS}, '^/(?!/)', '') || '" """
+    f"""width="{TIP_SIZE}" style="-webkit-transform: ' || coalesce({_UPRIGHT}, 'none') || '">"""
+    "</td></tr>'"
+)
 _TIP = (
-    f'<table width="{TIP_SIZE}"><tr style="display: [% {_DISPLAY} %]">'
-    f"""<td align="center" height="[% if("{{orientation}}" > 4, {TIP_SIZE}, 0) %]">"""
-    f"""<img src="file:///[% regexp_replace({_ADDRESS}, '^/(?!/)', '') %]" width="{TIP_SIZE}" """
-    f'style="-webkit-transform: [% {_UPRIGHT} %]"></td></tr>'
+    f"""<table width="{TIP_SIZE}">[% if({_IS_SHOWN}, {_PICTURE}, '') %]"""
     f"<tr><td>[% {_CAPTION} %]</td></tr></table>"
 )
 

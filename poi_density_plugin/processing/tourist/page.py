@@ -16,7 +16,14 @@ from ...core.errors import InputError
 from ...core.geodesy import Frame
 from ...core.tourist.labels import as_title
 from ...core.tourist.page_frames import Box, Frames, divide, most_sights
-from ...core.tourist.page_plan import Content, Plan, inset_helps, plan_one_map, plan_two_maps
+from ...core.tourist.page_plan import (
+    Content,
+    Plan,
+    choose_sights,
+    inset_helps,
+    plan_one_map,
+    plan_two_maps,
+)
 from ...core.tourist.placement import Symbols
 from ...core.tourist.sights import Sight, positions
 from ..framework.call import Call
@@ -66,7 +73,12 @@ class Page:
             region,
             len(sights),
         )
-        self.sights = _on_the_page(sights, settings.extent)[:most][: most_sights(settings.paper)]
+        room = most_sights(settings.paper)
+        self.sights = _on_the_page(
+            sights[:most] if settings.extent is None else sights,
+            settings.extent,
+            min(most or room, room),
+        )
         shown = positions(self.sights) if settings.extent is None else settings.extent
         self.frame = Frame.around(*shown)
         ranked = [
@@ -191,7 +203,7 @@ class Page:
         sheet.text(subtitle, (MARGIN, MARGIN + 11.5, wide, 5), 9.5, GREY)
 
 
-def _on_the_page(sights: Sequence[Sight], extent: Floats | None) -> list[Sight]:
+def _on_the_page(sights: Sequence[Sight], extent: Floats | None, most: int) -> list[Sight]:
     """The sights in `extent`, or else those that can share a page with the first."""
     degrees = positions(sights)
     frame = Frame(*degrees[:, 0]) if extent is None else Frame.around(*extent)
@@ -205,7 +217,9 @@ def _on_the_page(sights: Sequence[Sight], extent: Floats | None) -> list[Sight]:
         is_on = _within(points, outline)
     if not is_on.any():
         raise InputError(tr("None of the {} landmarks lies in EXTENT.").format(len(sights)))
-    return [sights[row] for row in np.flatnonzero(is_on)]
+    rows = np.flatnonzero(is_on)
+    rows = rows[choose_sights(points[rows], most)] if extent is None else rows[:most]
+    return [sights[row] for row in rows]
 
 
 def _within(points: Floats, outline: Floats) -> np.ndarray:

@@ -34,6 +34,10 @@ class Colours:
 
         Each shade of white is supposed to make up a further share `white` of `one`.
         """
+        return average(self.layers, self.evidence(one, other, white))
+
+    def evidence(self, one: Booleans, other: Booleans, white: float = 0.0) -> list[Floats]:
+        """Those log odds in each layer."""
         prior = np.zeros((BINS, BINS, BINS), np.float32)
         prior[WHITES] = white
         maps = []
@@ -41,7 +45,7 @@ class Colours:
             first, second = (_shares(bins[sample & layer.covered]) for sample in (one, other))
             evidence = np.log((first + prior.ravel()) / second).clip(-MAX_EVIDENCE, MAX_EVIDENCE)
             maps.append(evidence.take(bins))
-        return average(self.layers, maps)
+        return maps
 
     def rarity(self, sample: Booleans) -> Floats:
         """For each layer and pixel: 1 for a colour that `sample` lacks, 0 for a usual one."""

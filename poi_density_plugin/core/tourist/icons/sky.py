@@ -45,22 +45,37 @@ def find_sky(colours: Colours, covered: Booleans, subject: Subject) -> Booleans:
     # An edge that most of the photos show is the building's. A cloud's is in one photo only.
     shown = np.sum([(each > EDGE) & layer.covered for layer, each in zip(layers, maps)], axis=0)
     lasting = shown > np.maximum(2, np.sum([layer.covered for layer in layers], axis=0) / 2)
-    top = covered & (np.cumsum(covered, axis=0) < TOP)
+    # Where the canonical photo ends, a seam can wall the sky above it off from the sky within it.
+    top = np.any(
+        [each & (np.cumsum(each, axis=0) < TOP) for each in (covered, layers[0].covered)], 0
+    )
     inner = shrink(subject.core, CORE_MARGIN * subject.size)
     sky = connected(shrink(smooth & ~lasting & ~inner, 3), top)
     if not sky.any():
         return sky
     # A smooth patch beside the building may be a cloud, and must not learn that it is stone.
     doubtful = grow(shrink(smooth & ~inner, 2), 7)
-    solid = subject.core & ~smooth & ~doubtful
+    solid = stone = subject.core & ~smooth & ~doubtful
     for _ in range(3):
         odds = blur(colours.odds(sky, solid, CLOUDS) + np.clip(0.4 - 1.5 * roughness, -1.5, 1), 0.8)
         likely = (odds > 0) & covered
         # Shrinking first stops the sky from leaking into a pale wall through a thin gap.
         passable = shrink(likely, 1.5) & (~lasting | (odds > CLEAR_ODDS))
         sky = likely & grow(connected(passable, sky), 4)
-        solid = covered & ~likely & ~doubtful
+        # Nor must a noisy patch of sky, or its colour would be lost to the sky everywhere.
+        solid = covered & ~likely & ~doubtful & (colours.odds(sky, stone) < CLEAR_ODDS)
+    sky = connected(sky | _behind_people(colours, sky, stone, subject), sky)
     return sky | _openings(likely & ~sky, odds, hull(subject.points, covered.shape))
+
+
+def _behind_people(colours: Colours, sky: Booleans, stone: Booleans, subject: Subject) -> Booleans:
+    """Sky that passers-by hide in some photos. A wall would hide it in all of them."""
+    maps = colours.evidence(sky, stone)
+    clear = [(each > CLEAR_ODDS) & layer.covered for layer, each in zip(colours.layers, maps)]
+    is_low = np.arange(len(sky))[:, None] > np.median(subject.points[:, 1])
+    return (
+        (np.sum(clear, axis=0) >= max(2, len(maps) / 2)) & is_low & ~hull(subject.points, sky.shape)
+    )
 
 
 def _openings(patches: Booleans, odds: Floats, within: Booleans) -> Booleans:

@@ -65,6 +65,29 @@ def test_the_cut_is_mostly_the_whole_building_without_sky_or_people(tmp_path, ma
     assert sum(left <= before / 5 for left, before in people) >= 3
 
 
+@pytest.mark.parametrize(("first", "noise"), [(0, 3), (0, 8), (85, None)])
+def test_sky_is_not_taken_for_wall_where_it_is_noisy_or_behind_people(tmp_path, first, noise):
+    photos = [scenes.photograph(plain_towers(), seed) for seed in range(first, first + 5)]
+    grain = np.random.default_rng(noise).integers(-1, 2, photos[0].image.shape) if noise else 0
+    images = [(photo.image + grain).clip(0, 255).astype(np.uint8) for photo in photos]
+    drawing, canonical = drawn(tmp_path, images)
+    assert scenes.overlap(drawing.steps()["6-cutout"][..., 3], photos[canonical].building) > 0.92
+
+
+def test_a_framed_photo_is_cropped_to_the_matched_features(tmp_path):
+    paths = scenes.write_photos(tmp_path, 0, 2)
+    photos = list(map(features_or_reason, paths))
+    found, image = match(tuple(photos)), np.zeros((*photos[0].shape, 3), np.uint8)
+    points = photos[0].points[found.first]
+    near = np.argsort(np.linalg.norm(points - np.median(points, axis=0), axis=1))[:15]
+    weak = replace(found, first=found.first[near], second=found.second[near])
+    image[:] = scenes.MAGENTA
+    cv2.circle(image, points[near].mean(axis=0).astype(int).tolist(), 130, (90, 160, 90), -1)
+    cv2.imwrite(paths[0], image)
+    icon = draw_view(paths, photos, View(0, {1: weak}, 1, (1,)), 64, SERIAL_JOB).icon
+    assert scenes.is_magenta(icon).mean() < 0.05
+
+
 def test_eaves_are_kept_and_a_sliver_of_ground_is_not():
     shape = np.zeros((300, 400), bool)
     shape[50:250, 100:300] = shape[50:70, 95:100] = shape[240:250, 300:340] = True

@@ -156,3 +156,17 @@ def test_an_indoor_view_wins_only_if_too_few_other_photos_remain(tmp_path):
     paths = [*inside, *outside[:2], "missing.jpg"]
     (icon,) = make_icons(paths, indoor=indoor, folder=tmp_path, options=options)
     assert icon.canonical in inside and list(icon.skipped) == [6]
+
+
+def test_the_chosen_photo_is_drawn_even_if_it_is_indoors_or_matches_nothing(paths, tmp_path):
+    def icon(wish, **more):
+        options = Options(size=32, group_photos={"hall": wish} if wish else {})
+        return make_icons(paths, ["hall"] * 6, folder=tmp_path, options=options, **more)[0]
+
+    usual, other = icon(None), icon(Path(paths[4]).name)
+    assert (other.status, other.canonical, other.view_rows) == ("consensus", paths[4], (4, 3))
+    assert other.importance == usual.importance
+    lone = icon(paths[5], indoor=[False] * 5 + [True])
+    assert (lone.status, lone.canonical) == ("single", paths[5])
+    with pytest.raises(InputError, match="has no photo"):
+        icon("elsewhere.jpg")
