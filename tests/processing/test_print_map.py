@@ -6,6 +6,7 @@ import pytest
 from qgis.core import (
     QgsExpression,
     QgsExpressionContext,
+    QgsFontUtils,
     QgsGeometry,
     QgsLayoutExporter,
     QgsLayoutItemLabel,
@@ -186,7 +187,7 @@ def test_viewpoints_are_drawn_over_a_base_map(town, tmp_path):
     assert "Favourite viewpoint" in text and "Base map: points." in text
 
 
-def test_named_places_spell_the_labels_and_the_layer_names_no_font(town, tmp_path):
+def test_named_places_spell_the_labels_and_the_layer_names_no_absent_font(town, tmp_path):
     first = records(run("tagclusters", INPUT=town, **FIELDS, OUTPUT=TEMPORARY)["OUTPUT"])[0]
     proper = f"{first['name'][:4].title()} {first['name'][4:].upper()}"
     places = point_layer([first["geometry"].x], [first["geometry"].y], "EPSG:3857", NAME=[proper])
@@ -198,7 +199,8 @@ def test_named_places_spell_the_labels_and_the_layer_names_no_font(town, tmp_pat
         assert layer.attributeAlias(layer.fields().indexOf("n_users")) == "Photographers"
         assert layer.labeling().settings().format().fontFound()
         style = output.with_suffix(".qml").read_text(encoding="utf-8")
-        assert set(re.findall('fontFamily="([^"]*)"', style)) == {""}
+        named = re.findall('fontFamily="([^"]*)"', style)
+        assert named and all(map(QgsFontUtils.fontFamilyOnSystem, named))
 
 
 def test_letters_that_no_font_has_are_reported(tmp_path):

@@ -155,7 +155,7 @@ def _main_view(content: Content, size: Floats) -> View:
     if content.extent is not None:
         return View.holding(content.extent, size)
     margin = MARGIN + content.symbols.size.max() / 2
-    return View.holding(content.points, size, min(margin, size.min() / 4), CLOSEST)
+    return View.holding(content.points, size, float(min(margin, size.min() / 4)), CLOSEST)
 
 
 def _densest(content: Content, scale: float, size: Floats) -> View:

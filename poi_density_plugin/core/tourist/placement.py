@@ -177,7 +177,7 @@ class _Room:
     viewpoints: Floats
 
     def costs(self, body: Floats, label: Floats, leader: Floats) -> Floats:
-        """Millimetres of move that each candidate's faults are worth: infinite if it will not do."""
+        """The move that each candidate's faults are worth: infinite if it will not do."""
         costs = np.full(len(body), np.inf)
         taken, lines = np.vstack([self.reserved, self.placed.boxes]), _present(self.placed.leaders)
         body, label = body + AIR * _OUTWARDS, label + AIR * _OUTWARDS

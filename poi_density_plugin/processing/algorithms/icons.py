@@ -23,7 +23,8 @@ class Icons(Algorithm):
             "and gives it a drawn look. It needs OpenCV.\n"
             "Five or more photos from about the same spot work best. A group in which no photos "
             "match gets its best photo in a frame, with the status 'single'. Photos known to be "
-            "indoors are left out. If the wrong view wins, choose another view or a photo for that group."
+            "indoors are left out. If the wrong view wins, choose another view or a photo for "
+            "that group."
         )
 
     def declare(self) -> list[p.Parameter]:

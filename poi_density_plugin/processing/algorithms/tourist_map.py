@@ -26,8 +26,8 @@ class TouristMap(PrintingAlgorithm):
         return tr(
             "Finds the landmarks in a layer of tagged photos, draws an icon for each from the "
             "photos themselves, and sizes it by importance. It gives a layer that shows more "
-            "landmarks as you zoom in, and a page to print. To correct the page, edit that layer and "
-            "run 'Print a tourist map'.\n"
+            "landmarks as you zoom in, and a page to print. To correct the page, edit that layer "
+            "and run 'Print a tourist map'.\n"
             "Icons need the photo files and OpenCV. Without them the map has numbered markers."
         )
 

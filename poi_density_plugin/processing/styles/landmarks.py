@@ -17,14 +17,17 @@ from qgis.core import (
     QgsSymbolLayer,
     QgsVectorLayer,
 )
-from qgis.PyQt.QtGui import QColor, QFont
+from qgis.PyQt.QtGui import QColor
 
 from ..compat import is_null, label_over_point
 from ..framework.resources import tr
+from ..tourist.fonts import font
 from .symbols import BLUE, WHITE, label_settings, show_labels
 
 RED = "#b5382a"
 LABEL_POINTS = 7.5
+#: Windows, macOS and Linux each come with one of these.
+COMMON_FONTS = ("Arial", "Helvetica", "DejaVu Sans", "Liberation Sans")
 VIEWPOINT_SCALE = 30_000
 _SYMBOL = QgsSymbolLayer.Property
 _LABEL = QgsPalLayerSettings.Property
@@ -65,11 +68,11 @@ def name_fields(layer: QgsVectorLayer, **own: str) -> None:
 
 
 def plain_labels(field: str, points: float, bold: bool = False) -> QgsPalLayerSettings:
-    """They name no font, so each computer that opens the layer uses its own."""
-    settings, face = label_settings(field, points), QFont("")
-    face.setBold(bold)
+    """In this computer's own font. Another that lacks it takes a common one, without a warning."""
+    settings = label_settings(field, points)
     text = settings.format()
-    text.setFont(face)
+    text.setFont(font(bold))
+    text.setFamilies([font().family(), *COMMON_FONTS])
     settings.setFormat(text)
     return settings
 
@@ -147,9 +150,8 @@ def _numbered(size: str) -> QgsMarkerSymbol:
     disc = {"color": RED, "outline_color": WHITE, "outline_width": "0.35", "size": "5"}
     symbol = QgsMarkerSymbol.createSimple(disc)
     _define(symbol.symbolLayer(0), {_SYMBOL.PropertySize: size})
-    number = QgsFontMarkerSymbolLayer("", "1", 2.5, QColor(WHITE))
-    number.setStrokeColor(QColor(WHITE))  # bold, which a font without a name cannot be
-    number.setStrokeWidth(0.1)
+    number = QgsFontMarkerSymbolLayer(font().family(), "1", 2.5, QColor(WHITE))
+    number.setFontStyle("Bold")
     _define(
         number,
         {

@@ -160,10 +160,9 @@ class Page:
 
         origin = f"+lat_0={self.frame.latitude:.9f} +lon_0={self.frame.longitude:.9f}"
         crs = QgsCoordinateReferenceSystem.fromProj(f"+proj=stere {origin} +datum=WGS84 +units=m")
-        taken = photos and (
-            self._metres(np.array([photos.longitude, photos.latitude])),
-            photos.user,
-        )
+        taken = None
+        if photos:
+            taken = self._metres(np.array([photos.longitude, photos.latitude])), photos.user
         numbers = np.cumsum(is_shown).tolist()
         maps = Maps(sheet, self.sights, numbers, self.content, crs, base, taken, wording)
         used = maps.draw(plan, frames)
@@ -219,7 +218,7 @@ def _on_the_page(sights: Sequence[Sight], extent: Floats | None, most: int) -> l
         raise InputError(tr("None of the {} landmarks lies in EXTENT.").format(len(sights)))
     rows = np.flatnonzero(is_on)
     rows = rows[choose_sights(points[rows], most)] if extent is None else rows[:most]
-    return [sights[row] for row in rows]
+    return [sights[row] for row in rows.tolist()]
 
 
 def _within(points: Floats, outline: Floats) -> np.ndarray:

@@ -39,7 +39,8 @@ def stars(count: int) -> bytes:
 
 
 def north_arrow() -> bytes:
-    path = f'<path fill="{INK}" stroke="{WHITE}" stroke-width=".2" d="M1.8,.3 3.4,4.8 1.8,3.7 .2,4.8z"/>'
+    dart = "M1.8,.3 3.4,4.8 1.8,3.7 .2,4.8z"
+    path = f'<path fill="{INK}" stroke="{WHITE}" stroke-width=".2" d="{dart}"/>'
     return _svg(NORTH_ARROW, path)
 
 

@@ -95,7 +95,7 @@ class Maps:
                 sheet.line(ends, RED, tr("Line to {}").format(sight.label))
                 dot = _on_page(_square(leader[:2], DOT), frame)
                 sheet.disc(dot, RED, 0.15, tr("Place of {}").format(sight.label))
-        for row in np.flatnonzero(placed.drawn):
+        for row in np.flatnonzero(placed.drawn).tolist():
             sight, number = self.sights[row], self.numbers[row]
             body = _on_page(placed.bodies[row], frame)
             if sight.picture and placed.in_full[row]:

@@ -13,9 +13,7 @@ def photos() -> list[p.Parameter]:
     places = p.source(
         "PLACES",
         tr("Named places, for spelling"),
-        tr(
-            "Points, lines or areas, such as OpenStreetMap's. They turn pragerstrase into Prager Straße."
-        ),
+        tr("A layer such as OpenStreetMap's. It turns pragerstrase into Prager Straße."),
         p.ANY_GEOMETRY,
         optional=True,
     )

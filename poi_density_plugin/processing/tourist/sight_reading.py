@@ -62,7 +62,7 @@ def read_sights(call: Call, job: Job) -> tuple[list[Sight], str | None]:
     if lost := np.count_nonzero(~table.is_placed):
         job.warn(tr("Landmarks left out for having no position: {}.").format(lost))
     importance = np.nan_to_num(table.numbers("importance"))
-    importance = importance / max(1.0, importance.max())
+    importance = importance / float(importance.max(initial=1))
     order = edited_order(table.numbers("rank", -np.inf), importance)
     order = order[table.is_placed[order]]
     # Sizes follow the order, even where that no longer follows the importance.
@@ -84,7 +84,8 @@ def read_sights(call: Call, job: Job) -> tuple[list[Sight], str | None]:
         sights.append(
             Sight(
                 labels[row],
-                *table.places[row].tolist(),
+                float(table.places[row, 0]),
+                float(table.places[row, 1]),
                 float(importance[row]),
                 float(prominence[place]),
                 picture,

@@ -96,7 +96,7 @@ def draw_view(
 def draw_single(
     paths: Sequence[str], photos: Sequence[Features], size: int, chosen: int | None = None
 ) -> Drawing:
-    """The `chosen` or the best photo in a frame. One photo cannot tell a landmark from a passer-by."""
+    """The `chosen` or best photo in a frame. One alone cannot tell a landmark from a passer-by."""
     best = int(np.argmax([_merit(photo) for photo in photos])) if chosen is None else chosen
     return _framed(paths, best, photos[best].points, size)
 
