@@ -58,7 +58,8 @@ def season_style(field: str, names: list[str], layer: QgsVectorLayer) -> None:
         layer.setLabelsEnabled(False)
     else:
         colour_by_individual(layer, lambda c: region(c, layer.featureCount()), field, names)
-    if not is_null(layer.maximumValue(layer.fields().indexOf("time"))):
+    time = layer.fields().indexOf("time")  # which an older Shapefile driver stores as text
+    if layer.fields().at(time).isDateOrTime() and not is_null(layer.maximumValue(time)):
         timing = layer.temporalProperties()
         timing.setMode(Qgis.VectorTemporalMode.FeatureDateTimeInstantFromField)
         timing.setStartField("time")
