@@ -22,7 +22,7 @@ MAY_IMPORT = {
     "locate": "bearings surface",
     "discover": "bearings locate surface tags",
     "tourist": "locate photos surface tags",
-    "results": "discover locate reading",
+    "results": "bearings discover locate reading",
     "evaluate": "locate reading results surface tags",
     "api": "discover locate photos reading results surface",
 }

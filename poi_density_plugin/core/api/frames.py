@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from datetime import timezone
 from typing import Any
 
 import numpy as np
@@ -127,6 +128,8 @@ def column(frame: pd.DataFrame, name: Any) -> Objects:
     values = frame[name]
     if isinstance(values.dtype, np.dtype) and values.dtype.kind in "fiu":
         return values.to_numpy()
+    if isinstance(values.dtype, pd.DatetimeTZDtype):  # older pandas subtracts within one zone only
+        values = values.dt.tz_convert(timezone.utc)
     return np.where(values.isna(), np.array(None), values.astype(object).to_numpy())
 
 
