@@ -128,17 +128,23 @@ class Locate(Algorithm):
             buildings=buildings.read_buildings(call, read.observations, job.part(0.25, 0.25)),
             wanted=wanted,
             user_cap=call.integer("USER_CAP"),
-            job=job.part(0.25, 0.7),
+            job=job.part(0.25, 0.68),
         )
 
         crs, found = read.rows.layer.crs, Subjects.of(located)
-        repeated = [name for name in ("group", "time") if read.names.get(name) == name]
-        shared = read_group_fields(read.rows, located.observations, repeated, job.part(0.7, 0.72))
+        repeated, shared = (
+            [name for name in ("group", "time") if read.names.get(name) == name],
+            None,
+        )
+        if any(map(call.is_set, ("ESTIMATES", "FOOTPRINTS", "UNCERTAINTY"))):
+            shared = read_group_fields(
+                read.rows, located.observations, repeated, job.part(0.68, 0.7)
+            )
         style = seasons.fixes_style(read.rows)
-        write_subjects(call, found, read.rows, job.part(0.72, 0.78), style, shared)
-        seasons.write_ranges(call, located, read.rows, job.part(0.78, 0.8))
-        write_layer(call, "OBSERVERS", observer_table(located), job=job.part(0.8, 0.8))
-        read.write_rejected(call, job.part(0.8, 0.82))
+        write_subjects(call, found, read.rows, job.part(0.7, 0.8), style, shared)
+        seasons.write_ranges(call, located, read.rows, job.part(0.8, 0.81))
+        write_layer(call, "OBSERVERS", observer_table(located), job=job.part(0.81, 0.81))
+        read.write_rejected(call, job.part(0.81, 0.82))
         write_density_folder(call, located, crs, job.part(0.82, 0.9))
         if is_sum:
             write_utilisation(call, located, crs, job.part(0.9, 1))
