@@ -1,11 +1,12 @@
-"""Speed and memory of locating, on simulated photos, beside QGIS's own tools in the same run.
+"""Speed and memory of locating, on simulated data, beside the alternatives in the same run.
 
-python -m benchmarks.speed [city] [lines] [core] [methods] [world] [small]
+python -m benchmarks.speed [targets] [lines] [core] [methods] [world] [small]
 """
 
 from __future__ import annotations
 
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -25,11 +26,27 @@ from poi_density_plugin.core.observations import Observations
 from simulation.city import simulate_city
 from simulation.streets import simulate_streets
 
-from .harness import measured, qgis_process, run_heatmap, scratch, table, timed, write_points
+from .harness import Run, measured, qgis_process, run_heatmap, scratch, table, timed, write_points
 
 PAPER = "sightline-density"
 #: UTM zone 33N, which holds the simulated city.
 EPSG = 32633
+#: Every output of `locate` that needs no further field.
+FILES = {
+    "DENSITY": "density.tif",
+    "DENSITY_FOLDER": "densities",
+    **{
+        name: f"{name.lower()}.gpkg"
+        for name in [
+            "ESTIMATES",
+            "FOOTPRINTS",
+            "UNCERTAINTY",
+            "SIGHTLINES",
+            "REJECTED",
+            "OBSERVERS",
+        ]
+    },
+}
 
 
 def _layer(seen: Observations, name: str) -> Path:
@@ -40,9 +57,17 @@ def _layer(seen: Observations, name: str) -> Path:
     return write_points(scratch() / f"{name}.gpkg", x, y, EPSG, **columns)
 
 
-def _outputs() -> dict[str, Path]:
-    files = {"DENSITY": "d.tif", "ESTIMATES": "e.gpkg", "FOOTPRINTS": "f.gpkg"}
-    return {name: scratch() / file for name, file in files.items()}
+def _outputs(*names: str) -> dict[str, Path]:
+    """New files for these outputs, or for the usual three."""
+    folder = Path(tempfile.mkdtemp(dir=scratch()))
+    return {name: folder / FILES[name] for name in names or ("DENSITY", "ESTIMATES", "FOOTPRINTS")}
+
+
+def _rays() -> dict[str, Any]:
+    """What makes Geometry by expression draw each bearing as a line."""
+    expression = "make_line($geometry, project($geometry, 500, radians(azimuth)))"
+    lines = str(_outputs("SIGHTLINES")["SIGHTLINES"])
+    return {"OUTPUT_GEOMETRY": 1, "EXPRESSION": expression, "OUTPUT": lines}
 
 
 def _landmarks(count: int) -> list[shapely.Geometry]:
@@ -56,20 +81,55 @@ def _landmarks(count: int) -> list[shapely.Geometry]:
     ]
 
 
-def city() -> None:
-    def rows() -> Iterator[list[Any]]:
-        for count in (100_000, 1_000_000):
-            seen = simulate_city(300, round(count / 1.2), seed=11).observations
-            layer, outputs = _layer(seen, f"city{count}"), _outputs()
-            heatmap = run_heatmap(layer)
-            yield [f"{count:,}", "QGIS Heatmap", heatmap.seconds, heatmap.megabytes, 1]
-            for method in (PAPER, "adaptive"):
-                run = qgis_process("poidensity:locate", INPUT=layer, METHOD=method, **outputs)
-                ratio = heatmap.seconds / run.seconds
-                yield [f"{count:,}", f"locate, {method}", run.seconds, run.megabytes, ratio]
+def _surveyed(groups: int, size: int) -> Observations:
+    """Clean bearings, of 3° error, on points a few kilometres apart."""
+    return simulate(shapely.centroid(_landmarks(groups)), size, Instrument(), seed=13).observations
 
-    header = ["Photos", "Tool", "Seconds", "Peak MB", "Times faster"]
-    table("One city, whole `qgis_process` call with three outputs", header, rows())
+
+def _locate(layer: Path, *outputs: str, **parameters: str) -> Run:
+    return qgis_process(
+        "poidensity:locate", INPUT=layer, GROUP_FIELD="subject", **parameters, **_outputs(*outputs)
+    )
+
+
+def _pairs() -> Iterator[tuple[str, Run, str, Run | None]]:
+    """Each piece of work with its run, and its baseline with that one's."""
+    layer = _layer(_surveyed(300, 3334), "clean")
+    work = "A million clean bearings in 300 groups, three outputs"
+    yield work, _locate(layer), "Heatmap", run_heatmap(layer)
+
+    layer = _layer(simulate_city(300, round(1e6 / 1.2), seed=11).observations, "city")
+    heatmap = "Heatmap", run_heatmap(layer)
+    yield "A tourist city of a million in 300 groups, three outputs", _locate(layer), *heatmap
+    yield f"The same with `{PAPER}`", _locate(layer, METHOD=PAPER), *heatmap
+    found = qgis_process("poidensity:discover", INPUT=layer, **_outputs())
+    yield "`discover` on that city, three outputs", found, *heatmap
+
+    season = _surveyed(20_000, 4)
+    layer, regions = _layer(season, "season"), ("ESTIMATES", "UNCERTAINTY")
+    script = [Path(__file__).with_name("huber_loop.py"), layer, *_outputs(*regions).values()]
+    loop = "numpy loop", Run(*measured([sys.executable, *map(str, script)])[:2], {})
+    yield "20,000 fixes of 4 bearings, with regions", _locate(layer, *regions), *loop
+    yield "The same with `lenth-huber`", _locate(layer, *regions, METHOD="lenth-huber"), *loop
+
+    layer = _layer(_surveyed(20, 10_000), "crowds")
+    rays = qgis_process("native:geometrybyexpression", INPUT=layer, **_rays())
+    work = "20 clean groups of 10,000, with `SIGHTLINES`"
+    yield work, _locate(layer, "ESTIMATES", "SIGHTLINES"), "Geometry by expression", rays
+
+    layer = _layer(season.take(np.arange(20_000)), "fixes")
+    work = "5,000 fixes of 4 bearings, all outputs"
+    yield work, _locate(layer, *FILES), "", None
+
+
+def targets() -> None:
+    def rows() -> Iterator[list[Any]]:
+        for work, ours, name, theirs in _pairs():
+            beside = [name, theirs.seconds, theirs.seconds / ours.seconds] if theirs else [""] * 3
+            yield [work, ours.seconds, ours.megabytes, *beside]
+
+    header = ["Work", "Seconds", "Peak MB", "Baseline", "Its seconds", "Times faster"]
+    table("Whole `qgis_process` calls", header, rows())
 
 
 def lines() -> None:
@@ -80,17 +140,11 @@ def lines() -> None:
 
     start()
     layer = str(_layer(simulate(_landmarks(1), 2000, seed=12).observations, "lines"))
-    rays, outputs = str(scratch() / "rays.gpkg"), {k: str(v) for k, v in _outputs().items()}
-    expression = "make_line($geometry, project($geometry, 500, radians(azimuth)))"
+    rays, outputs = _rays(), {k: str(v) for k, v in _outputs().items()}
     theirs = {
-        "native:geometrybyexpression": {
-            "INPUT": layer,
-            "OUTPUT_GEOMETRY": 1,
-            "EXPRESSION": expression,
-            "OUTPUT": rays,
-        },
+        "native:geometrybyexpression": {"INPUT": layer, **rays},
         "native:linedensity": {
-            "INPUT": rays,
+            "INPUT": rays["OUTPUT"],
             "RADIUS": 55,
             "PIXEL_SIZE": 5.5,
             "OUTPUT": str(scratch() / "l.tif"),
@@ -117,30 +171,10 @@ def lines() -> None:
 
 def core() -> None:
     def rows() -> Iterator[list[Any]]:
-        landmarks = simulate(_landmarks(104), 321, seed=13).observations
-        crowd = simulate(_landmarks(1), 200_000, seed=13).observations
-        targets = shapely.centroid(_landmarks(20_000))
-        season = simulate(targets, 4, Instrument(), seed=13).observations
+        seen = simulate(_landmarks(1), 2000, seed=13).observations
         wide = Settings(sigma_azimuth=17.19, max_distance=5000)
-        for title, seen, method, settings in (
-            ("104 groups of 321", landmarks, PAPER, Settings()),
-            ("104 groups of 321", landmarks, "adaptive", Settings()),
-            ("2,000 photos, σθ = 0.3 rad, χ = 5 km", crowd.take(np.arange(2000)), PAPER, wide),
-            ("2,000 groups of 4", season.take(np.arange(8000)), "adaptive", Settings()),
-            ("20,000 groups of 4", season, "adaptive", Settings()),
-            ("one group of 200,000", crowd, "adaptive", Settings()),
-        ):
-            seconds = timed(lambda: locate(seen, method, settings))[0]  # noqa: B023
-            yield [title, method, seconds, 1000 * seconds / len(seen)]
-        run = qgis_process(
-            "poidensity:locate", INPUT=_layer(season, "season"), GROUP_FIELD="subject", **_outputs()
-        )
-        yield [
-            "20,000 groups of 4, `qgis_process`",
-            "adaptive",
-            run.seconds,
-            1000 * run.seconds / len(season),
-        ]
+        seconds = timed(lambda: locate(seen, PAPER, wide))[0]
+        yield ["2,000 photos, σθ = 0.3 rad, χ = 5 km", PAPER, seconds, seconds / 2]
         town = simulate_streets(130, 100, 40, 13, Frame(13, 51))
         seconds = timed(lambda: match_buildings(town.observations, town.buildings, occlusion=True))[
             0
@@ -231,6 +265,6 @@ application.exitQgis()
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (city, lines, core, methods, world, small)}
+    parts = {part.__name__: part for part in (targets, lines, core, methods, world, small)}
     for name in sys.argv[1:] or parts:
         parts[name]()
