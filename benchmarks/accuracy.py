@@ -1,24 +1,20 @@
 """Table V of Thomee et al. for every method: on simulated photos of real outlines, and real sets.
 
-python -m benchmarks.accuracy [outlines] [phones] [collars] [fireballs] [tuning]
+python -m benchmarks.accuracy [outlines] [tuning] [the name of a real set]...
 """
 
 from __future__ import annotations
 
-import csv
-import json
 import math
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-import shapely
-from shapely.geometry import shape
 
 from poi_density_plugin.core.evaluate import tables
 from poi_density_plugin.core.evaluate.compare import Comparison, Contender, compare
-from poi_density_plugin.core.evaluate.landmarks import Landmarks, match_groups
+from poi_density_plugin.core.evaluate.landmarks import Landmarks
 from poi_density_plugin.core.evaluate.metrics import Truth
 from poi_density_plugin.core.evaluate.observers import Tourist
 from poi_density_plugin.core.evaluate.report.page import number
@@ -28,9 +24,9 @@ from poi_density_plugin.core.evaluate.tune import tune
 from poi_density_plugin.core.geodesy import GEOD, wrap_degrees
 from poi_density_plugin.core.locate.registry import METHODS
 from poi_density_plugin.core.locate.settings import Settings
-from poi_density_plugin.core.reading.table import ReadOptions, Table, read_table
 
 from .harness import real_data, table, timed
+from .real_sets import REAL_SETS, paper_outlines, real_landmarks
 
 #: Tables IV and V: inside (%), mean, SD and median distance (m), and overlap.
 PUBLISHED = {
@@ -44,8 +40,6 @@ PUBLISHED = {
 }
 #: Table II and section 5: how many of the 105 landmarks have fewer than so many photos.
 FEWER_THAN = {15: 0, 20: 2, 30: 7, 40: 15, 60: 36, 80: 50, 100: 58, 200: 80, 1913: 105}
-#: Metres from observer to subject in each real set, roughly. The paper's defaults suit 100.
-REAL_SETS = {"phones": 17, "collars": 300, "fireballs": 185_000}
 #: The columns that end every table: their key in the summary, and their format.
 COMMON = {
     "R²": ("r2_distance", ".2f"),
@@ -59,31 +53,11 @@ SEED = 2016
 
 def simulated_landmarks(folder: Path) -> tuple[Landmarks, np.ndarray]:
     """The paper's outlines with its numbers of photos, and which of those show their subject."""
-    features = json.loads((folder / "footprints/footprints.geojson").read_text("utf-8"))["features"]
-    outlines = [shape(feature["geometry"]) for feature in features]
+    outlines = paper_outlines(folder)
     places = (np.random.default_rng(SEED).permutation(len(outlines)) + 0.5) * 105 / len(outlines)
     counts = np.exp(np.interp(places, list(FEWER_THAN.values()), np.log(list(FEWER_THAN))))
     seen, relevant = simulate(outlines, counts.astype(int), Tourist(most_photos=10), SEED)
     return Landmarks(seen, Truth.of(outlines)), relevant
-
-
-def real_landmarks(folder: Path) -> Landmarks:
-    seen, truth = (_columns(folder / name) for name in ("observations.csv", "truth.csv"))
-    columns = Table(
-        seen["lon"].astype(float),
-        seen["lat"].astype(float),
-        azimuth=seen["bearing"],
-        group=seen["group"],
-        user=seen.get("user"),
-    )
-    points = shapely.points(truth["lon"].astype(float), truth["lat"].astype(float))
-    observations = read_table(columns, ReadOptions()).observations
-    return match_groups(observations, points, truth["group"].tolist())
-
-
-def _columns(path: Path) -> dict[str, np.ndarray]:
-    with path.open(encoding="utf-8", newline="") as file:
-        return {name: np.array(cells, object) for name, *cells in zip(*csv.reader(file))}
 
 
 def outlines(folder: Path) -> None:
@@ -134,7 +108,7 @@ def _beside_paper(result: Comparison) -> Iterator[list[str]]:
 
 def real_set(folder: Path, name: str) -> None:
     """Every method as it comes, and those with lengths also with them scaled to the set."""
-    landmarks, scale = real_landmarks(folder / name), REAL_SETS[name] / 100
+    landmarks, scale = real_landmarks(folder / name), REAL_SETS[name][0] / 100
     scaled = [
         Contender("sightline-density", Settings(0, 55 * scale, 500 * scale, 5.5 * scale)),
         Contender("geo-relevance", Settings(max_distance=500 * scale, cell_size=5.5 * scale)),
@@ -174,9 +148,9 @@ def tuning(folder: Path) -> None:
 
 
 def main(parts: list[str]) -> None:
-    """Without arguments: all but the tuning, which takes minutes of its own."""
+    """Without arguments: the outlines alone. The tuning takes minutes."""
     if folder := real_data():
-        for part in parts or ["outlines", *REAL_SETS]:
+        for part in parts or ["outlines"]:
             if part in REAL_SETS:
                 real_set(folder, part)
             else:

@@ -36,9 +36,9 @@ class Pattern(NamedTuple):
 #: round to simulated ones, and the survey to real bearings. For a distant subject, the cube makes
 #: all parallaxes equally likely.
 PATTERNS = {
-    "façade": Pattern((0.05, 0.55), 3.7, (-0.69, 0.34), (-3.61, 0.54)),
-    "all round": Pattern((0.15, 0.3), 2.6, None, (0.4, 1.24)),
-    "survey": Pattern((0.6, 0.13), 3.0, (-1.34, 0.89), (-1.08, 1.32)),
+    "façade": Pattern((0.05, 0.55), 4.0, (-0.72, 0.34), (-3.68, 0.51)),
+    "all round": Pattern((0.15, 0.3), 2.0, None, (0.17, 1.21)),
+    "survey": Pattern((0.6, 0.13), 3.0, (-1.28, 0.82), (-0.99, 1.33)),
     "distant": Pattern((0.2, 0.02), 3.0),
 }
 #: The prior's components: each kind with each pattern.
