@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 
 from ...arrays import Floats, Integers, Points
-from ...geodesy import Frame
+from ...geodesy import EARTH_RADIUS, Frame
 
 #: Prior: the standard deviation in metres of a phone's position in a town, along each axis.
 GPS_ERROR = 12.0
 #: Fitted to real tourists' poses: the correlation of any two errors in a group, as in Kish's
 #: design effect. No number of bearings is worth more than its inverse.
 CORRELATION = 0.025
-#: Numerical: how far a subject is looked for, in spreads of the cameras and at most in metres.
-REACH, REACH_METRES = 1500.0, 8e6
+#: Numerical: how far a subject is looked for, in spreads of the cameras.
+REACH = 1500.0
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class GroupBatch:
 
     @property
     def reach(self) -> Floats:
-        return np.minimum(REACH, REACH_METRES / self.scale)
+        return np.minimum(REACH, EARTH_RADIUS / self.scale)
 
     @property
     def power(self) -> Floats:

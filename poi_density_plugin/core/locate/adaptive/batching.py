@@ -17,7 +17,7 @@ from ...stats import row_hash, row_quantiles
 from ..settings import Settings
 from .batch import GPS_ERROR, GroupBatch, denoised
 from .rows import Rows
-from .standpoints import NEAREST
+from .standpoints import NEAREST, PHOTO_DISTANCE
 from .stations import SAME_PLACE, Stations, merge_repeats
 
 #: Numerical: the stations of a group that its posterior is computed from.
@@ -27,8 +27,6 @@ SAMPLED = 192
 BATCH_STATIONS, BATCH_ROWS, PADDING = 3072, 100_000, 1.25
 #: Prior: the most bearings that a stated weight can make one count for.
 HEAVIEST = 5.0
-#: Prior: metres from which a subject is seen, where nothing in the layer gives a scale.
-USUAL_DISTANCE = 200.0
 #: Prior: a camera this many spreads from the middle is half a member of the crowd.
 OUTSKIRTS = 4.0
 
@@ -146,7 +144,7 @@ def _unit(position: Points, sizes: Integers) -> float:
     squares = abs(position - np.repeat(position[starts], sizes)) ** 2
     spreads = np.sqrt(np.add.reduceat(squares, starts) / sizes / 2)
     spreads = spreads[spreads > SAME_PLACE]
-    return float(np.median(spreads) if len(spreads) else USUAL_DISTANCE) / (2 * NEAREST)
+    return float(np.median(spreads) if len(spreads) else PHOTO_DISTANCE[0]) / (2 * NEAREST)
 
 
 def _half_views(observations: Observations, stations: Stations, chosen: Integers) -> Floats:

@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Floats, Integers, Points
+from ...bearings.posterior import CONFIDENCE
 from .batch import GroupBatch
 from .error_models import ErrorModel
 from .fit import Fit
@@ -25,12 +26,10 @@ from .search import SEARCHED, Ground
 FEWEST = 8
 #: Numerical: bearings that scatter by less than these radians, and seldom stray, show one subject.
 SCATTER = 0.07
-#: Prior: the logarithm of the odds by which a pair must win, and more for every bearing.
-PAIR_COST, PAIR_COST_PER_BEARING = 6.0, 0.1
+#: Prior: the logarithm of the odds by which a pair must win.
+PAIR_COST = 6.0
 #: Prior: two places closer than this many times a bearing's usual miss are one subject.
 LEAST_GAP = 3.0
-#: A lesser chance of winning than this is not shown.
-LEAST_SHARE = 0.05
 
 
 class Pair(NamedTuple):
@@ -75,7 +74,7 @@ def find_pair(fitted: Fit, fits_spread: bool) -> Pair | None:
     both = one.ratio + other.ratio - 1  # each holds the other's share as strays
     alone = Residuals(sample, fitted.estimate[group], single).ratio
     gain = (weight * np.log(both.clip(1e-6) / alone)).sum(axis=1)
-    is_better = gain > PAIR_COST + PAIR_COST_PER_BEARING * count
+    is_better = sample.power * gain > PAIR_COST
     is_better &= abs(first - second) > LEAST_GAP * np.hypot(model.spread, model.blur) * one.distance
     if not is_better.any():
         return None
@@ -88,7 +87,7 @@ def find_pair(fitted: Fit, fits_spread: bool) -> Pair | None:
         group[is_better],
         _without(batch, weaker, model, stronger).take(is_better),
         _without(batch, stronger, model, weaker).take(is_better),
-        (share * (share > LEAST_SHARE))[is_better],
+        (share * (share > 1 - CONFIDENCE))[is_better],
     )
 
 

@@ -73,8 +73,6 @@ CROWD_SPREAD = 40.0, 1.0
 #: Prior: photos and instruments are equally likely in a group of that spread and this size, and
 #: the odds grow with the square of the size, up to the second figure.
 EVEN_ODDS_SIZE, MOST_ODDS = 3.5, 100.0
-#: Prior: the factor on those odds where the layer gives a field of view.
-FOV_ODDS = 20.0
 
 
 class ErrorModelGrid(NamedTuple):
@@ -83,8 +81,8 @@ class ErrorModelGrid(NamedTuple):
     prior: Floats
     #: ``photos`` or ``instrument`` if the user has said which.
     kind: str | None
-    #: The odds for photos that the layer's columns give.
-    odds: float
+    #: Whether the layer gives a field of view, as only photos have.
+    has_fov: bool
     #: Whether the user has set σθ.
     is_stated: bool
 
@@ -117,7 +115,7 @@ class ErrorModelGrid(NamedTuple):
             models.pick(order),
             prior * [p.shares[k] for k, p in COMPONENTS],
             settings.kind,
-            FOV_ODDS if has_fov else 1.0,
+            has_fov,
             fixed is not None,
         )
 
@@ -127,7 +125,7 @@ class ErrorModelGrid(NamedTuple):
         # However close together they seem to be, a GPS may have scattered one person's photos.
         spread = np.maximum(np.log(spread)[:, None], np.where(self.models.has_gps, usual, -np.inf))
         odds = np.minimum((count[:, None] / EVEN_ODDS_SIZE) ** 2, MOST_ODDS)
-        odds = self.odds * odds * np.exp(log_student(spread, usual, scale))
+        odds = (MOST_ODDS if self.has_fov else odds) * np.exp(log_student(spread, usual, scale))
         prior = self.prior * np.where(IS_PHOTOS, odds[..., None], 1)
         if self.kind is not None:
             prior *= (self.kind == "photos") == IS_PHOTOS

@@ -19,12 +19,9 @@ from .batching import batches
 from .error_models import ErrorModelGrid
 from .fit import fit
 from .observers import NOBODY, estimate_effects, identify
-from .pooling import Hyperparameters, sample_groups
+from .pooling import BEARINGS, Hyperparameters, sample_groups
 from .rows import Rows
 from .shared_error import Calibration, total_variance
-
-#: Numerical: the most groups and bearings from which observers' biases are estimated.
-OBSERVED_GROUPS, OBSERVED_BEARINGS = 2000, 12_000
 
 
 @dataclass(frozen=True)
@@ -52,7 +49,7 @@ def learn(
 
     if count:
         shown = [(b.observer != NOBODY).any(axis=1) & ~is_known[b.group] for b in groups]
-        sample = sample_groups(_only(groups, shown), OBSERVED_GROUPS, OBSERVED_BEARINGS)
+        sample = sample_groups(_only(groups, shown), 4 * BEARINGS)
         sample += _only(groups, [is_known[batch.group] for batch in groups])
         fits = list(job.part(0.4, 0.7).map(partial(fit, learned), sample))
         effects = estimate_effects(fits, [truth(f.batch) for f in fits], count, job.part(0.7, 0.75))

@@ -29,8 +29,8 @@ from .shared_error import SHARED
 NOBODY = -1
 #: Numerical: only the observers with the most bearings are estimated.
 MOST_OBSERVERS = 500
-#: Prior: the usual bias over the usual spread, and the number of observers that this is worth.
-USUAL_BIAS, USUAL_BIAS_WORTH = 0.5, 1.0
+#: Prior: the usual bias over the usual spread. It counts as one more observer.
+USUAL_BIAS = 0.5
 #: Prior: that an observer's spread is like the others' is worth this many residuals.
 USUAL_SPREAD_WORTH = 5.0
 #: Prior: radians within which two bearings by one observer follow the same line.
@@ -245,6 +245,6 @@ def _shrunk(
         covariance = np.linalg.inv(information + np.diag(1 / variance))
         bias = covariance @ score
         squares = bias**2 + np.diag(covariance)
-        common = (len(bias) + USUAL_BIAS_WORTH) / ((1 / variance).sum() + USUAL_BIAS_WORTH / usual)
+        common = (len(bias) + 1) / ((1 / variance).sum() + 1 / usual)
         variance = (3 * common + squares) / 4
     return bias, np.diag(covariance), variance

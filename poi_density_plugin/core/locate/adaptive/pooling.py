@@ -21,8 +21,8 @@ from .error_models import ErrorModelGrid
 from .search import SEARCHED, Quadrature
 from .standpoints import PATTERNS
 
-#: Numerical: the most groups and bearings that are learned from.
-GROUPS, BEARINGS = 400, 4000
+#: Numerical: the most bearings that are learned from.
+BEARINGS = 4000
 #: Numerical: rounds of teaching. More would let a slight misfit of the right model decide.
 ROUNDS = 5
 #: Prior: the general prior is worth the first number of groups, and all others at most the second.
@@ -45,7 +45,7 @@ class Hyperparameters(NamedTuple):
         nothing = np.zeros((0, *grid.prior.shape))
         if sum(map(len, batches)) < 2:
             return cls(grid, np.zeros(0, np.int64), np.zeros((0, 5)), nothing)
-        sample = sample_groups(batches, GROUPS, BEARINGS)
+        sample = sample_groups(batches, BEARINGS)
         evidence = np.concatenate(list(job.map(partial(_evidence, grid), sample)))
         group = np.concatenate([batch.group for batch in sample])
         traits = np.concatenate([_traits(batch) for batch in sample])
@@ -98,10 +98,10 @@ def responsibilities(log_evidence: Floats, prior: Floats) -> Floats:
     return chance / chance.sum(axis=(1, 2), keepdims=True)
 
 
-def sample_groups(batches: Sequence[GroupBatch], groups: int, bearings: int) -> list[GroupBatch]:
-    """Groups spread evenly through the layer, as many as the two limits allow."""
-    sizes = [min(batch.size, SEARCHED) for batch in batches for _ in batch.group]
-    share = min(groups / max(len(sizes), 1), bearings / max(sum(sizes), 1))
+def sample_groups(batches: Sequence[GroupBatch], bearings: int) -> list[GroupBatch]:
+    """Groups spread evenly through the layer, with about so many bearings: ten at least each."""
+    sizes = [len(batch) * min(max(batch.size, 10), SEARCHED) for batch in batches]
+    share = bearings / max(sum(sizes), 1)
     ends = np.cumsum([len(batch) for batch in batches])
     lots = (np.arange(end - len(batch), end) * GOLDEN % 1 for batch, end in zip(batches, ends))
     chosen = [batch.take(lot < share) for batch, lot in zip(batches, lots)]

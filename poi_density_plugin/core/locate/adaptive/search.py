@@ -16,8 +16,8 @@ from .standpoints import Features
 
 #: Numerical: the bearings of a group that are searched on.
 SEARCHED = 96
-#: Numerical: points over all the ground, how many of them are kept, and points round the peak.
-WIDE, KEPT, LOCAL = 448, 80, 80
+#: Numerical: points over all the ground, and how many are kept. As many go round the peak.
+WIDE, KEPT = 448, 80
 #: Numerical: a model this far behind the best, in log likelihood, is not worth integrating in
 #: a group of so many bearings.
 HOPELESS, MANY = 7.0, 32
@@ -104,7 +104,7 @@ class Quadrature(NamedTuple):
         width, height = 1.5 * np.sqrt(2 / np.maximum(stiffness, 1e-12 * precision.trace))[..., None]
         extent = 0.3 * np.hypot(abs(peak - batch.centre), 1)[:, None]
         tail = np.maximum(np.log1p((extent / height) ** 2) / 2.5, 1)
-        local = Spiral(peak[:, None], width, height, tail, LOCAL)
+        local = Spiral(peak[:, None], width, height, tail, KEPT)
         wide = ground.spiral._replace(centre=batch.centre[:, None])
         kept = np.argsort(-mass, axis=1)[:, :KEPT]
         points = ground.cells.pick(kept).centre / turn[:, None], local.points()

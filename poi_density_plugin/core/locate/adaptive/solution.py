@@ -25,9 +25,8 @@ from .mesh import Mesh
 from .newton import Symmetric
 from .rows import Rows
 from .shared_error import total_variance, widened
+from .standpoints import CAMERAS
 
-#: Numerical: the cameras of a group that its footprint and its buildings are checked against.
-CAMERAS = 64
 #: Numerical: a region is drawn as its ellipse, which is far quicker, up to this ratio of areas.
 ELLIPTICAL = 1.12
 

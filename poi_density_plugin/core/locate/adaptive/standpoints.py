@@ -14,7 +14,7 @@ from ...arrays import Floats
 from .batch import GroupBatch
 from .cells import FAINTEST, Cells
 
-#: Numerical: the cameras that the prior looks at.
+#: Numerical: the cameras of a group that the prior, its footprint and its buildings go by.
 CAMERAS = 48
 #: Prior: in spreads of the cameras, none counts as nearer than this.
 NEAREST = 0.15

@@ -13,12 +13,11 @@ import numpy as np
 
 from ...arrays import Floats, Integers, Points
 from ...stats import cell_codes
+from .batch import GPS_ERROR
 
-#: Prior: metres that a GPS wanders while its owner stands still.
-SPOT = 16.0
 #: Numerical: metres within which two positions are one.
 SAME_PLACE = 0.01
-#: Prior: in a small scene a spot is at most this share of the cameras' spread.
+#: Prior: a spot is as wide as a GPS errs, but at most this share of the cameras' spread.
 SPOT_SHARE = 0.1
 #: Prior: most of a station's bearings lie within this many radians of their mean.
 AGREEMENT = math.radians(15)
@@ -60,7 +59,9 @@ def merge_repeats(position: Points, direction: Points, group: Integers, user: In
     rows = np.arange(len(group))
     squares = position.real**2 + position.imag**2
     side = np.clip(
-        SPOT_SHARE * np.sqrt(np.bincount(group, squares) / np.bincount(group)), SAME_PLACE, SPOT
+        SPOT_SHARE * np.sqrt(np.bincount(group, squares) / np.bincount(group)),
+        SAME_PLACE,
+        GPS_ERROR,
     )
     observer = np.where(np.bincount(user)[user] > 1, user, -1)
     stations = Stations(rows, np.ones(len(rows)), rows, np.ones(len(rows)), position, direction)
