@@ -66,7 +66,9 @@ def fitted(start: Pattern, sets: Sequence[Examples]) -> Pattern:
             [(logsumexp(v[:, 1:], axis=1) - v[:, 0]).clip(None, 14).mean() for v in logs]
         )
 
-    return pattern(minimize(loss, [3, -1, -0.5, -2, 0], method="L-BFGS-B").x)
+    # With a decay of 2, every doubling of the distance would be as likely as the last.
+    bounds = [(2.5, None), *[(None, None)] * 4]
+    return pattern(minimize(loss, [3, -1, -0.5, -2, 0], bounds=bounds).x)
 
 
 def main(folder: Path) -> None:

@@ -23,14 +23,14 @@ from .package import ROOT
 
 FOLDER = ROOT / "build/demo"
 FILES = {"ESTIMATES": "estimates.gpkg", "FOOTPRINTS": "footprints.gpkg", "DENSITY": "density.tif"}
-#: Metres shown around the estimates.
-MARGIN = 170
+#: Metres shown around the footprints.
+MARGIN = 110
 KEY = (
     (BLUE, "▲ cameras"),
     ("#e45a31", "■ density"),
     (INK, "● estimate   ○ footprint"),
     (GREEN, "□ true outline"),
-    (INK, "Simulated photos, nearly half of which show something else"),
+    (INK, "Simulated photos, nearly a third of which show something else"),
 )
 
 
@@ -50,10 +50,10 @@ def _sample_layers() -> tuple[QgsVectorLayer, QgsVectorLayer]:
 
 
 def _draw(layers: list[QgsVectorLayer], density: QgsRasterLayer, path: Path) -> None:
-    """The first layer's features set the extent."""
+    """The second layer's features set the extent."""
     found = processing.run(
         "native:reprojectlayer",
-        {"INPUT": layers[0], "TARGET_CRS": density.crs(), "OUTPUT": "memory:"},
+        {"INPUT": layers[1], "TARGET_CRS": density.crs(), "OUTPUT": "memory:"},
     )["OUTPUT"]
     extent = QgsRectangle(found.extent()).buffered(MARGIN)
     image = render([*layers, density], extent, density.crs(), size=(1200, 600))

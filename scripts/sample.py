@@ -1,4 +1,4 @@
-"""Writes the bundled sample: simulated tourist photos of three invented buildings."""
+"""Writes the bundled sample: simulated tourist photos of three invented structures."""
 
 from __future__ import annotations
 
@@ -16,9 +16,22 @@ from .package import ROOT
 FOLDER = ROOT / "resources/sample"
 OUTLINES = {
     "Cathedral": rotate(shapely.box(-45, -14, 45, 14) | shapely.box(5, -32, 27, 32), 20),
-    "Tower": shapely.Point(330, 130).buffer(14, 4),
+    "Bridge": rotate(shapely.box(240, 40, 560, 60), 35),
     "Palace": rotate(shapely.box(-400, 90, -310, 160) - shapely.box(-378, 110, -332, 140), -15),
 }
+#: Most stand outside, on every side, and have a compass that works.
+TOURISTS = Tourist(
+    distance=30,
+    most_photos=10,
+    stray_share=0.3,
+    broken_compass_share=0.1,
+    viewpoint_share=0.3,
+    one_sidedness=0.5,
+    far_share=0.03,
+    within_share=0,
+    detail_share=0.7,
+    facade_share=0,
+)
 
 
 def _write(name: str, geometries: list[shapely.Geometry], rows: list[dict[str, object]]) -> None:
@@ -34,8 +47,7 @@ def _write(name: str, geometries: list[shapely.Geometry], rows: list[dict[str, o
 
 def main() -> None:
     outlines = list(Frame(13.9, 51.2).unproject_geometry(list(OUTLINES.values())))
-    model = Tourist(distance=55, most_photos=10, far_share=0.05)
-    seen = simulate(outlines, [150, 80, 120], model, seed=1, names=list(OUTLINES)).observations
+    seen = simulate(outlines, [120, 220, 120], TOURISTS, seed=1, names=list(OUTLINES)).observations
     photos: list[dict[str, object]] = [
         {"azimuth": round(azimuth, 1), "subject": seen.group_names[group], "user": f"user {user}"}
         for azimuth, group, user in zip(seen.azimuth.tolist(), seen.group, seen.user)

@@ -244,6 +244,12 @@ def test_stated_ranges_fix_what_parallel_bearings_cannot():
     assert found.status == "located"
 
 
+@pytest.mark.parametrize("metres", [5, 600, 40_000])
+def test_one_bearing_with_a_range_is_a_position(metres):
+    found = find(replace(aimed([0], metres * 1j), distance=np.array([float(metres)])))
+    assert abs(place_of(found) - metres * 1j) < 0.15 * metres
+
+
 def test_settings_are_honoured():
     rng = np.random.default_rng(5)
     seen = aimed(ring(rng, 12), 0, rng.normal(0, 2, 12))

@@ -34,7 +34,7 @@ def wedge(rng, count, distance=60, gps=7):
         ([-8000, 7000 + 500j], 2000 + 12_000j),
         ([-150, 150], 500j),
         ([-40j, 1800, -900 + 1400j], 0),
-        ([-6, 9], 2 + 11j),
+        ([-60, 90], 20 + 110j),
     ],
 )
 def test_lines_that_meet_give_their_crossing_whatever_else_is_in_the_layer(cameras, target):

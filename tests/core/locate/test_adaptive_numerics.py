@@ -47,7 +47,9 @@ def test_a_mesh_finds_the_middle_and_the_deviations_and_adds_variances():
     assert mesh.median(mass)[0] == pytest.approx(1, abs=0.02)
     assert mesh.deviations(mass)[1][0] == pytest.approx([2, 0.5], rel=0.03)
     wider, spread = mesh.convolved(mass, np.array([[5.0, 6.0]]))
-    assert wider.deviations(spread)[1][0] == pytest.approx([3, 2.5], rel=0.08)
+    offsets = wider.centres[0] - [[1], [0]]
+    margins = np.array([spread[0].sum(axis=0), spread[0].sum(axis=1)])
+    assert np.sqrt((margins * offsets**2).sum(axis=1)) == pytest.approx([3, 2.5], rel=0.05)
 
 
 def test_symmetric_matrices_agree_with_numpy():

@@ -182,6 +182,12 @@ def _framed(
         usual = (pull * gap).sum(axis=1) / pull.sum(axis=1) + 1e-9
         pull = weight / (gap + 0.2 * usual[:, None])
     spread = np.maximum(row_quantiles(gap, weight, np.array([0.6]))[:, 0], usual)
+    # Cameras that are all but at one place give no scale, so a stated range or the layer does.
+    is_ranged = ~np.isnan(log_range)
+    stated = np.exp(np.nansum(log_range, axis=1) / is_ranged.sum(axis=1).clip(1)) * is_ranged.any(
+        axis=1
+    )
+    spread = np.where(spread < NEAREST * stated, stated / (2 * NEAREST), spread)
     spread[spread < SAME_PLACE] = unit
     crowd = weight / (1 + (gap / (OUTSKIRTS * spread[:, None])) ** 2)
     turn = np.exp(0.5j * np.angle((weight * direction * direction).sum(axis=1)))

@@ -1,4 +1,4 @@
-"""Grids whose lines crowd where the probability is: fine at every peak, yet reaching far out."""
+"""Grids whose lines crowd where the probability is: fine at every peak, yet reaching its tails."""
 
 from __future__ import annotations
 
@@ -11,10 +11,10 @@ from ...arrays import Floats, Points
 from ...stats import row_quantiles
 from .cells import Cells
 
-#: Numerical: the share of a mesh's lines that are spread over the whole reach.
-LOOKOUT = 0.15
-#: Numerical: the others follow this power of the probability, to leave some for its flanks.
-CROWDING = 0.3
+#: Numerical: a mesh reaches a little past all but this share of the probability on each side.
+LEFT_OUT = 0.002
+#: Numerical: its lines follow this power of the probability, to leave some for its flanks.
+CROWDING = 0.2
 #: The shares of a normal distribution that lie below -1, 0 and 1 deviations.
 SIGMA_SHARES = np.array([0.16, 0.5, 0.84])
 
@@ -31,18 +31,25 @@ class Mesh:
         """A mesh of `count` cells a side, whose lines follow the `mass` of scattered cells."""
         at = np.stack([cells.x, cells.y], axis=1)
         variance = np.stack([cells.x_variance, cells.y_variance], axis=1)
-        shares = row_quantiles(at.reshape(2 * len(at), -1), mass.repeat(2, axis=0), SIGMA_SHARES)
-        low, middle, high = shares.T.reshape(3, -1, 2, 1).astype(float)
+        shares = np.r_[LEFT_OUT, SIGMA_SHARES, 1 - LEFT_OUT]
+        marks = row_quantiles(at.reshape(2 * len(at), -1), mass.repeat(2, axis=0), shares)
+        first, low, middle, high, last = marks.T.reshape(5, -1, 2, 1).astype(float)
         finest = 1 / np.sqrt((1 / variance.astype(float)) @ mass[..., None])
         width = np.hypot((high - low) / 2, finest)
         # On this axis, equal steps are even near the peak and grow in proportion far from it.
-        ends = np.arcsinh((reach[:, None, None] * np.array([-1, 1]) - middle) / width)
+        ends = np.concatenate(
+            [1.3 * (first - middle) - 3 * width, 1.3 * (last - middle) + 3 * width], axis=2
+        )
+        limits = reach[:, None, None] * np.array([-1, 1]) - middle
+        ends = np.arcsinh(
+            ends.clip(np.minimum(limits[..., :1], -width), np.maximum(limits[..., 1:], width))
+            / width
+        )
         warped = ends[..., :1] + np.diff(ends) * np.linspace(0, 1, 2 * count + 1)
         margins = (
             _transfer(middle + width * np.sinh(warped), at, 4 * variance) @ mass[:, None, :, None]
         )[..., 0]
-        need = np.maximum(margins, 0).astype(float) ** CROWDING
-        need = need / (need.sum(axis=2, keepdims=True) + 1e-300) + LOOKOUT / (2 * count)
+        need = (np.maximum(margins, 0).astype(float) + LEFT_OUT / count) ** CROWDING
         return cls(middle + width * np.sinh(_invert(need, warped, np.linspace(0, 1, count + 1))))
 
     @cached_property

@@ -21,6 +21,8 @@ SHARED = 2.0
 #: Fitted to the real sets: the variance of a shift in any direction, over the variance that
 #: bearings from all round would leave, times their number. Few bearings hide the most.
 SHIFT = 30.0
+#: Prior: however rough the bearings, that shift's deviation is at most this share of the range.
+MOST_SHIFT = 0.25
 #: Prior: with this many known subjects, their variance is doubled for safety.
 DOUBT = 5.0
 
@@ -31,6 +33,7 @@ def total_variance(fitted: Fit) -> Floats:
     independent = information.inverse().variances()
     effect = SHARED + 1 / fitted.power
     shift = 2 * SHIFT / (information.trace * count.clip(3) + 1e-30)
+    shift = np.minimum(shift, (MOST_SHIFT * fitted.residuals.distance) ** 2)
     # Each bearing moves the estimate by this much for every radian of bias.
     influence = (
         fitted.residuals.information()

@@ -37,7 +37,7 @@ class Pattern(NamedTuple):
 #: all parallaxes equally likely.
 PATTERNS = {
     "façade": Pattern((0.05, 0.55), 4.0, (-0.72, 0.34), (-3.68, 0.51)),
-    "all round": Pattern((0.15, 0.3), 2.0, None, (0.17, 1.21)),
+    "all round": Pattern((0.15, 0.3), 2.5, None, (0.4, 1.24)),
     "survey": Pattern((0.6, 0.13), 3.0, (-1.28, 0.82), (-0.99, 1.33)),
     "distant": Pattern((0.2, 0.02), 3.0),
 }
