@@ -10,13 +10,16 @@ import numpy as np
 import shapely
 from pyproj import Geod
 
-from .arrays import Floats, Integers
+from .arrays import Floats, Integers, Objects
 
 #: Karney's geodesics. pyproj's `CRS` and `Transformer` crash on QGIS's pooled threads: keep out.
 GEOD = Geod(ellps="WGS84")
 ECCENTRICITY = math.sqrt(GEOD.es)
 #: Mean radius in metres, for rough distances only.
 EARTH_RADIUS = 6_371_008.8
+#: Degrees up to which a geodesic and its great circle on the sphere of equal area enclose under
+#: 0.002 m². Rings with a longer edge get Karney's area, which takes ten times as long.
+SHORT_EDGE = 0.002
 
 
 def wrap_degrees(angle: Any) -> Any:
@@ -58,12 +61,31 @@ def mean_positions(
 
 def area(geometry: shapely.Geometry) -> float:
     """Square metres covered by a longitude/latitude polygon or multipolygon, less its holes."""
+    return float(areas(np.array([geometry]))[0])
 
-    def enclosed(ring: shapely.Geometry) -> float:
-        return abs(GEOD.polygon_area_perimeter(*shapely.get_coordinates(ring).T)[0])
 
-    polygons = [shapely.get_rings(polygon) for polygon in shapely.get_parts(geometry)]
-    return sum(enclosed(rings[0]) - sum(map(enclosed, rings[1:])) for rings in polygons)
+def areas(geometries: Objects) -> Floats:
+    """The `area` of each, and 0 for None."""
+    polygons, geometry = shapely.get_parts(geometries, return_index=True)
+    rings, polygon = shapely.get_rings(polygons, return_index=True)
+    points, ring = shapely.get_coordinates(rings, return_index=True)
+    step = np.diff(points, axis=0) * (np.diff(ring) == 0)[:, None]
+    # Each edge's trapezium on the sphere of equal area.
+    sine = _authalic(np.sin(np.radians(points[:, 1]))) / _authalic(1.0)
+    half = sine / (1 + np.sqrt(np.maximum(1 - sine * sine, 0)))  # the tangent of half the latitude
+    height = (half[:-1] + half[1:]) / (1 + half[:-1] * half[1:])
+    excess = 2 * np.arctan(np.tan(np.radians(step[:, 0]) / 2) * height)
+    enclosed = np.bincount(ring[1:], excess, len(rings)) * (GEOD.a**2 * _authalic(1.0) / 2)
+    for index in np.unique(ring[1:][np.hypot(*step.T) > SHORT_EDGE]):
+        enclosed[index] = GEOD.polygon_area_perimeter(*shapely.get_coordinates(rings[index]).T)[0]
+    sign = np.where(np.diff(polygon, prepend=-1) > 0, 1, -1)
+    return np.bincount(geometry[polygon], sign * abs(enclosed), len(geometries)).astype(float)
+
+
+def _authalic(sine: Any) -> Any:
+    """Snyder's q (3-12), which grows as the area between the equator and a latitude does."""
+    scaled = ECCENTRICITY * sine
+    return (1 - GEOD.es) * (sine / (1 - scaled * scaled) + np.arctanh(scaled) / ECCENTRICITY)
 
 
 def _isometric(sine: Any) -> Any:

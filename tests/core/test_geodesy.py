@@ -3,7 +3,7 @@ import pytest
 import shapely
 
 from poi_density_plugin.core.antimeridian import project_geometries
-from poi_density_plugin.core.geodesy import GEOD, Frame, area
+from poi_density_plugin.core.geodesy import GEOD, Frame, area, areas
 from poi_density_plugin.core.sites import split_sites
 from tests.bearings import degrees, ring
 
@@ -38,3 +38,16 @@ def test_a_shape_is_cut_at_180_only_where_the_crs_is():
     cut = project_geometries(shapes, lambda longitude, latitude: (longitude, latitude))[0]
     assert [round(part.area, 6) for part in cut.geoms] == [0.1, 0.1]
     assert project_geometries(shapes, Frame(180, 0).project)[0].geom_type == "Polygon"
+
+
+@pytest.mark.parametrize("radius", [0.5, 30, 1500, 3000, 200_000])
+@pytest.mark.parametrize("latitude", [0, -35, 60, 89.9])
+def test_areas_are_those_of_geodesic_polygons(radius, latitude):
+    rng = np.random.default_rng(0)
+    ring = radius * rng.uniform(0.95, 1, 72) * np.exp(1j * np.linspace(0, 6.2, 72))
+    degrees = np.column_stack(Frame(180, latitude).unproject(ring.real, 0.6 * ring.imag))
+    expected = abs(GEOD.polygon_area_perimeter(*degrees.T)[0])
+    one, turned = shapely.Polygon(degrees), shapely.Polygon(degrees[::-1])
+    shapes = np.array([None, one, shapely.MultiPolygon([one, turned]), shapely.Polygon()])
+    assert areas(shapes) == pytest.approx([0, expected, 2 * expected, 0], rel=1e-8, abs=1e-3)
+    assert areas(shapes[:1]).tolist() == [0]

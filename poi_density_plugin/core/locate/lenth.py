@@ -11,13 +11,12 @@ from functools import partial
 from typing import Callable
 
 import numpy as np
-import shapely
 
 from ..arrays import Booleans, Floats, Integers
-from ..bearings.ellipses import ELLIPSE_SCALE
+from ..bearings.ellipses import ellipses
 from ..bearings.rounding import rounding_variance
 from ..errors import InputError
-from ..geodesy import EARTH_RADIUS, GEOD, Frame, wrap_degrees
+from ..geodesy import EARTH_RADIUS, GEOD, wrap_degrees
 from ..job import Job
 from ..observations import Observations
 from .clusters import Cloud, in_batches
@@ -39,7 +38,6 @@ REMOTE = 20.0
 SINGULAR = 1e-10
 #: The least 1/κ, in square radians, so that perfect bearings still have an ellipse.
 LEAST_VARIANCE = 1e-12
-ELLIPSE_VERTICES = 72
 #: The radius that holds 95% of a normal distribution, in its larger standard deviations, as a
 #: cubic in the ratio of the smaller to the larger.
 RADIUS_CUBIC = (0.371625, 0.114276, 0.004071, 1.960790)
@@ -190,14 +188,6 @@ def _axes(lines: _Bearings, east: Floats, north: Floats, kappa: Floats) -> tuple
     )
 
 
-def _ellipses(frame: Frame, x: Floats, y: Floats, *axes: Floats) -> list[shapely.MultiPolygon]:
-    major, minor, angle = axes
-    turn = np.linspace(0, math.tau, ELLIPSE_VERTICES, endpoint=False)[:, None]
-    ring = ELLIPSE_SCALE * (major * np.cos(turn) + 1j * minor * np.sin(turn)) * np.exp(1j * angle)
-    degrees = np.stack(frame.unproject(x + ring.real, y + ring.imag)).T
-    return shapely.multipolygons(shapely.polygons(degrees)[:, None]).tolist()
-
-
 def _locate(
     influence: Influence, observations: Observations, settings: Settings, wanted: Wanted, job: Job
 ) -> list[Location]:
@@ -272,14 +262,13 @@ def _triangulate(
     )
     bounded = ~(unmeasured | unbounded | collapsed | discordant)
     radius[~bounded] = np.nan
-    ellipses = np.full(len(count), None)
-    if wanted.uncertainty and bounded.any():
-        frame = cloud.frames_of(bounded)
-        ellipses[bounded] = _ellipses(frame, *(v[bounded] for v in (x, y, major, minor, angle)))
     longitude, latitude = cloud.frames.unproject(x, y)
     angle += cloud.frames.project_bearings(longitude, latitude, 0.0)[2]  # from true east
     skew, trace = (major**2 - minor**2) * np.exp(2j * angle), major**2 + minor**2
     moments = np.column_stack([trace + skew.real, trace - skew.real, skew.imag]) / 2
+    regions = np.full(len(count), None)
+    if wanted.uncertainty and bounded.any():
+        regions[bounded] = ellipses(longitude[bounded], latitude[bounded], moments[bounded])
     covariances = [Covariance(*row) if has else None for row, has in zip(moments.tolist(), bounded)]
     places = zip(longitude.tolist(), latitude.tolist(), doubts, radius.tolist())
     return [
@@ -288,7 +277,7 @@ def _triangulate(
         else Location(
             "weak" if place[2] else "located", *place, uncertainty=ellipse, covariance=covariance
         )
-        for failure, place, ellipse, covariance in zip(failures, places, ellipses, covariances)
+        for failure, place, ellipse, covariance in zip(failures, places, regions, covariances)
     ]
 
 

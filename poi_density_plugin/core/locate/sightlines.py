@@ -57,6 +57,10 @@ def sightlines(located: Located, job: Job = DEFAULT_JOB) -> Sightlines:
 def _geodesics(longitude: Floats, latitude: Floats, azimuth: Floats, length: Floats) -> Objects:
     segments = np.ceil(length / VERTEX_SPACING).astype(int)
     line, vertex = expand(segments + 1)
-    start = longitude[line]
-    x, y, _ = GEOD.fwd(start, latitude[line], azimuth[line], (length / segments)[line] * vertex)
-    return shapely.linestrings(start + wrap_degrees(x - start), y, indices=line)
+    x, y, far = longitude[line], latitude[line], vertex > 0
+    line = line[far]
+    east, y[far], _ = GEOD.fwd(
+        x[far], y[far], azimuth[line], (length / segments)[line] * vertex[far]
+    )
+    x[far] += wrap_degrees(east - x[far])
+    return shapely.linestrings(x, y, indices=np.cumsum(~far) - 1)

@@ -13,7 +13,7 @@ import shapely
 from ..antimeridian import Projection
 from ..arrays import Floats
 from ..bearings.ellipses import ELLIPSE_SCALE
-from ..geodesy import area, wrap_degrees
+from ..geodesy import areas, wrap_degrees
 from ..job import Job
 from ..locate.result import Located
 from ..locate.sightlines import sightlines
@@ -21,6 +21,9 @@ from ..observations import Observations
 from ..reading.columns import name_of
 from ..stats import group_medians
 from .table import Columns, OutputTable, moments, shapes, texts
+
+#: Polygons measured between looks at the cancel button.
+POLYGONS = 500
 
 
 @dataclass(frozen=True)
@@ -90,15 +93,17 @@ class Subjects:
 
     def _polygons(self, polygons: list[shapely.Geometry], own: Columns, job: Job) -> OutputTable:
         drawn = np.flatnonzero([polygon is not None for polygon in polygons])
+        outlines = shapes(polygons)
+        parts = np.array_split(outlines, len(outlines) // POLYGONS + 1)
         columns = {
             "group": texts(self.located.observations.group_names),
             **self.leading,
-            "area_m2": np.array([area(p) if p else 0 for p in job.steps(polygons)], float),
+            "area_m2": np.concatenate([areas(part) for part in job.steps(parts)]),
             **own,
             **self.trailing,
         }
         columns = {name: values[drawn] for name, values in columns.items()}
-        return OutputTable(columns, shapes(polygons)[drawn], "MultiPolygon", drawn)
+        return OutputTable(columns, outlines[drawn], "MultiPolygon", drawn)
 
     def sightlines(self, job: Job) -> OutputTable:
         evidence = self.evidence or self.located

@@ -52,7 +52,8 @@ class ImportPhotos(Algorithm):
 
     def execute(self, call: Call) -> None:
         from ...core.photos.folder import import_folder
-        from ..outputs.sinks import texts, write_layer
+        from ...core.results.table import texts
+        from ..outputs.sinks import write_layer
         from ..photos.photo_layer import decode_jpeg, write_photos
 
         found = import_folder(

@@ -61,9 +61,10 @@ class MatchBuildings(Algorithm):
 
     def execute(self, call: Call) -> None:
         from ...core.locate.buildings import match_buildings
+        from ...core.results.table import texts
         from ..inputs.layers import Layer
         from ..inputs.observations import read_observations
-        from ..outputs.sinks import copy_rows, texts
+        from ..outputs.sinks import copy_rows
         from ..styles.subjects import candidates_style
 
         job, layer = call.job, Layer(call, "BUILDINGS")

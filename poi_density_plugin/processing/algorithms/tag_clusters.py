@@ -41,8 +41,8 @@ class TagClusters(Algorithm):
         ]
 
     def execute(self, call: Call) -> None:
+        from ...core.results.table import texts
         from ...core.tourist.viewpoints import find_viewpoints
-        from ..outputs.sinks import texts
         from ..styles.landmarks import landmarks_style
         from ..tourist import landmark_layers as layers
 

@@ -12,7 +12,8 @@ from ...core.arrays import Integers
 from ...core.job import SERIAL_JOB, Job
 from ...core.observations import Observations
 from ...core.results.table import is_constant, sample_rows
-from .layers import Rows
+from ..compat import is_nested
+from .layers import PLAIN, Rows
 
 #: So many features are looked at first. That rules out most fields before they are read in full.
 PROBE = 500
@@ -41,14 +42,21 @@ def read_group_fields(
         columns |= {name: values[place] for name, values in again.columns.items()}
     names = [name for name in names if is_constant(columns[name][chosen], observations.group)]
     indices, samples = [layer.fields.indexOf(name) for name in names], sample_rows(observations)
-    ids = rows.feature_ids[samples].tolist()
-    found = {
-        feature.id(): [attributes[index] for index in indices]
-        for feature, attributes in layer.copies(set(ids) if names else (), len(rows.feature_ids))
-    }
+    fields = [layer.fields.at(index) for index in indices]
+    cells = [columns[name][samples].tolist() for name in names]
+    if any(map(is_nested, fields)) or not all(PLAIN.issuperset(map(type, own)) for own in cells):
+        ids = rows.feature_ids[samples].tolist()
+        found = {
+            feature.id(): [attributes[index] for index in indices]
+            for feature, attributes in layer.copies(set(ids), len(rows.feature_ids))
+        }
+        values: list[Any] = [found.get(id) for id in ids]
+    else:  # no need to go through the layer again
+        values = [[None if v != v else v for v in own] for _, *own in zip(samples, *cells)]
     nothing = [None] * len(names)
-    values = [found.get(id, nothing) if row >= 0 else nothing for id, row in zip(ids, samples)]
-    return GroupFields([layer.fields.at(index) for index in indices], values)
+    return GroupFields(
+        fields, [own if own and row >= 0 else nothing for own, row in zip(values, samples)]
+    )
 
 
 def _likely(rows: Rows, chosen: Integers, group: Integers) -> list[str]:

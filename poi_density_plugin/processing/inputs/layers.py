@@ -32,6 +32,8 @@ from .transform import Transform
 
 #: Features between looks at the cancel button.
 STEP = 4096
+#: The types of attribute that are the same to QGIS and to Python.
+PLAIN = frozenset((int, float, str, bool, type(None)))
 
 
 @dataclass(frozen=True)
@@ -171,7 +173,7 @@ def _flat_wkb(geometry: QgsGeometry) -> bytes | None:
 
 def _column(values: list[Any]) -> np.ndarray:
     kinds = set(map(type, values))
-    if not kinds <= {int, float, str, bool, type(None)}:
+    if not kinds <= PLAIN:
         values = [_plain(value) for value in values]
         kinds = set(map(type, values))
     if kinds == {int}:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
-from typing import Any, Optional
+from itertools import repeat
+from typing import Any, Callable, Optional
 
 import numpy as np
 import shapely
@@ -16,10 +17,9 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QDateTime, Qt
 
-from ...core.arrays import Integers
+from ...core.arrays import Integers, Objects
 from ...core.job import Job
 from ...core.results.table import Columns, input_names
-from ...core.results.table import texts as texts
 from ..compat import is_nested, make_field
 from ..framework.call import Call
 from ..framework.resources import tr
@@ -34,7 +34,7 @@ from .vectors import write_output
 #: Names that GeoPackage keeps for itself.
 RESERVED = ("fid", "geom")
 #: Geometries converted between looks at the cancel button.
-SHAPES = 20_000
+SHAPES = 2_000
 _KINDS = {"f": "real", "i": "integer", "u": "integer", "b": "boolean", "M": "datetime"}
 
 
@@ -64,15 +64,15 @@ def write_layer(
     fields, values = _convert(columns)
     if copied:
         fields += _renamed(copied.fields, [*columns, *RESERVED, "wkt_geom"])
-        values = [(*ours, *theirs) for ours, theirs in zip(values, copied.values)]
     crs = crs or QgsCoordinateReferenceSystem()
     if geometries is None:
-        shapes: Iterable[QgsGeometry] = (QgsGeometry() for _ in values)
+        shapes: Iterable[QgsGeometry] = repeat(QgsGeometry())
         wkb_type = QgsWkbTypes.parseType(kind)
     else:
         wkb_type, wkb = _project(call, geometries, kind, crs)
-        shapes = (_geometry(data, wkb_type) for data in wkb)
-    records = zip(shapes, map(list, values))
+        shapes = map(_reader(wkb_type), wkb)
+    theirs = copied.values if copied else repeat([])
+    records = zip(shapes, (ours.tolist() + more for ours, more in zip(values, theirs)))
     write_output(call, name, Contents(fields, wkb_type, crs, records, len(values)), style, job)
 
 
@@ -102,22 +102,30 @@ def copy_rows(
     wkb_type, wkb = layer.source.wkbType(), None
     if geometries is not None:
         wkb_type, wkb = _project(call, geometries, kind, crs)
-    places: dict[int, list[int]] = {}
-    for place, feature_id in enumerate(rows.feature_ids[chosen].tolist()):
-        places.setdefault(feature_id, []).append(place)
+    # Several rows may repeat one feature. Plain lists of numbers spare the garbage collector.
+    ids = rows.feature_ids[chosen]
+    order = np.argsort(ids, kind="stable")
+    distinct, starts = np.unique(ids[order], return_index=True)
+    first = dict(zip(distinct.tolist(), order[starts].tolist()))
+    following = np.full(len(ids), -1)
+    following[order[:-1]] = np.where(np.diff(ids[order]) == 0, order[1:], -1)
 
     def records() -> Iterator[Record]:
-        for feature, attributes in layer.copies(places, len(rows.feature_ids)):
-            for place in places[feature.id()]:
-                shape = feature.geometry() if wkb is None else _geometry(wkb[place], wkb_type)
-                yield shape, [*attributes, *values[place]]
+        read, after = _reader(wkb_type), following.tolist()
+        for feature, attributes in layer.copies(first, len(rows.feature_ids)):
+            place = first[feature.id()]
+            while place >= 0:
+                shape = feature.geometry() if wkb is None else read(wkb[place])
+                yield shape, attributes + values[place].tolist()
+                place = after[place]
 
     ours = [*columns, *RESERVED, *geometry_columns(output_driver(call, name), wkb_type)]
     fields = _renamed(list(layer.fields), ours) + added
     write_output(call, name, Contents(fields, wkb_type, crs, records(), len(chosen)), style, job)
 
 
-def _convert(columns: Columns) -> tuple[list[QgsField], list[tuple[Any, ...]]]:
+def _convert(columns: Columns) -> tuple[list[QgsField], Objects]:
+    """The fields, and their values as QGIS takes them: shape (rows, fields)."""
     fields, lists = [], []
     for name, column in columns.items():
         if isinstance(column, DateTimes):
@@ -136,7 +144,10 @@ def _convert(columns: Columns) -> tuple[list[QgsField], list[tuple[Any, ...]]]:
                     np.ma.masked_where(~np.isfinite(column), column) if kind == "real" else column
                 ).tolist()
             )
-    return fields, list(zip(*lists))
+    values = np.empty((min(map(len, lists), default=0), len(lists)), object)
+    for index, cells in enumerate(lists):
+        values[:, index] = np.fromiter(cells, object, len(values))
+    return fields, values
 
 
 def _date_time(milliseconds: int | None) -> QDateTime | None:
@@ -170,30 +181,34 @@ def _project(
     """The layer's geometry type, and each geometry as WKB in `crs`."""
     shapes = np.fromiter(geometries, object, len(geometries))
     transform = Transform(crs, call.context, call.job)
+    lost, is_multi = 0, False
     for part in np.array_split(shapes, len(shapes) // SHAPES + 1):
         call.job.check()
-        part[:] = transform.geometries_from_degrees(part)
-    present = ~(shapely.is_missing(shapes) | shapely.is_empty(shapes))
-    lost = present & ~np.isfinite(shapely.bounds(shapes)).all(axis=1)
-    if lost.any():
+        moved = transform.geometries_from_degrees(part)
+        present = ~(shapely.is_missing(moved) | shapely.is_empty(moved))
+        is_finite = np.isfinite(shapely.bounds(moved)).all(axis=1)
+        lost += int((present & ~is_finite).sum())
+        moved[~(present & is_finite)] = None
+        is_multi |= bool((shapely.get_num_geometries(moved) > 1).any())  # as a line cut at 180°
+        part[:] = shapely.to_wkb(moved, output_dimension=2)
+    if lost:
         message = tr("{} geometries lie outside what the layer's CRS can hold, and are left empty.")
-        call.job.warn(message.format(lost.sum()))
-    shapes[lost | ~present] = None
+        call.job.warn(message.format(lost))
     wkb_type = QgsWkbTypes.parseType(kind)
-    if (shapely.get_num_geometries(shapes) > 1).any():  # such as a line cut at 180°
-        wkb_type = QgsWkbTypes.multiType(wkb_type)
-    for part in np.array_split(shapes, len(shapes) // SHAPES + 1):
-        call.job.check()
-        part[:] = shapely.to_wkb(part, output_dimension=2)
-    return wkb_type, shapes
+    return QgsWkbTypes.multiType(wkb_type) if is_multi else wkb_type, shapes
 
 
-def _geometry(wkb: bytes | None, wkb_type: Any) -> QgsGeometry:
-    geometry = QgsGeometry()
-    if wkb is not None:
+def _reader(wkb_type: Any) -> Callable[[bytes | None], QgsGeometry]:
+    """WKB as a geometry of this type, which lasts until the next is read."""
+    geometry, nothing, is_multi = QgsGeometry(), QgsGeometry(), QgsWkbTypes.isMultiType(wkb_type)
+    convert = geometry.convertToMultiType if is_multi else geometry.convertToSingleType
+
+    def read(wkb: bytes | None) -> QgsGeometry:
+        if wkb is None:
+            return nothing
         geometry.fromWkb(wkb)
-        if QgsWkbTypes.isMultiType(wkb_type):
-            geometry.convertToMultiType()
-        elif geometry.isMultipart():
-            geometry.convertToSingleType()
-    return geometry
+        if geometry.isMultipart() != is_multi:
+            convert()
+        return geometry
+
+    return read

@@ -14,9 +14,10 @@ from qgis.PyQt.QtGui import QImage, QImageReader
 
 from ...core.job import Job
 from ...core.photos.record import FIELDS, Photo
+from ...core.results.table import texts
 from ..framework.call import Call
 from ..inputs.transform import wgs84
-from ..outputs.sinks import DateTimes, texts, write_layer
+from ..outputs.sinks import DateTimes, write_layer
 from ..styles.apply import Style
 from ..styles.photos import photos_style
 

@@ -25,12 +25,13 @@ from ...core.geodesy import mean_position
 from ...core.job import Job
 from ...core.photos.indoor import is_indoor
 from ...core.reading.columns import example, name_of, parse_number, read_numbers
+from ...core.results.table import texts
 from ...core.tourist.icons.run import Icon
 from ..framework.call import Call
 from ..framework.resources import tr
 from ..inputs.layers import Layer, Rows
 from ..outputs.destinations import file_of, input_layer, output_file
-from ..outputs.sinks import copy_rows, texts, write_layer
+from ..outputs.sinks import copy_rows, write_layer
 from ..styles.landmarks import name_fields, plain_labels
 from ..styles.symbols import show_labels
 from .icon_parameters import pairs

@@ -11,6 +11,7 @@ from ...core.arrays import expand
 from ...core.errors import InputError
 from ...core.job import Job
 from ...core.reading.columns import name_of
+from ...core.results.table import Columns, texts
 from ...core.tourist.labels import label_for
 from ...core.tourist.landmarks import Landmark, as_groups, find_landmarks
 from ...core.tourist.spelling import proper_names
@@ -19,7 +20,7 @@ from ..framework.call import Call
 from ..framework.resources import tr
 from ..inputs.layers import Layer
 from ..inputs.observations import Input, read_observations
-from ..outputs.sinks import Columns, copy_rows, texts, write_layer
+from ..outputs.sinks import copy_rows, write_layer
 from ..styles.apply import Style
 from ..styles.landmarks import members_style, viewpoints_style
 from .fonts import warn_of_missing_letters

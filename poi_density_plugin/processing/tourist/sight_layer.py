@@ -8,6 +8,7 @@ import numpy as np
 
 from ...core.errors import MissingPackageError
 from ...core.job import Job
+from ...core.results.table import texts
 from ...core.tourist.icons.run import Icon, Options, is_named, make_icons
 from ...core.tourist.landmarks import Landmark, as_groups
 from ...core.tourist.placement import Symbols, reveal_scales
@@ -16,7 +17,6 @@ from ...core.tourist.viewpoints import Viewpoint
 from ..framework.call import Call
 from ..framework.resources import tr
 from ..inputs.observations import Input
-from ..outputs.sinks import texts
 from ..styles.landmarks import LABEL_POINTS, sights_style
 from .fonts import text_width
 from .icon_layers import icon_folder, read_group_views, read_photo_table
