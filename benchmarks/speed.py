@@ -1,6 +1,6 @@
 """Speed and memory of locating, on simulated data, beside the alternatives in the same run.
 
-python -m benchmarks.speed [targets] [lines] [core] [methods] [world] [small]
+python -m benchmarks.speed [targets] [folder] [lines] [core] [methods] [world] [small]
 """
 
 from __future__ import annotations
@@ -31,10 +31,9 @@ from .harness import Run, measured, qgis_process, run_heatmap, scratch, table, t
 PAPER = "sightline-density"
 #: UTM zone 33N, which holds the simulated city.
 EPSG = 32633
-#: Every output of `locate` that needs no further field.
+#: Every output of `locate` that is one file and needs no further field.
 FILES = {
     "DENSITY": "density.tif",
-    "DENSITY_FOLDER": "densities",
     **{
         name: f"{name.lower()}.gpkg"
         for name in [
@@ -118,7 +117,7 @@ def _pairs() -> Iterator[tuple[str, Run, str, Run | None]]:
     yield work, _locate(layer, "ESTIMATES", "SIGHTLINES"), "Geometry by expression", rays
 
     layer = _layer(season.take(np.arange(20_000)), "fixes")
-    work = "5,000 fixes of 4 bearings, all outputs"
+    work = "5,000 fixes of 4 bearings, all outputs but `DENSITY_FOLDER`"
     yield work, _locate(layer, *FILES), "", None
 
 
@@ -130,6 +129,12 @@ def targets() -> None:
 
     header = ["Work", "Seconds", "Peak MB", "Baseline", "Its seconds", "Times faster"]
     table("Whole `qgis_process` calls", header, rows())
+
+
+def folder() -> None:
+    """Apart from `targets`, since writing and styling 5,000 rasters takes minutes."""
+    run = _locate(_layer(_surveyed(5000, 4), "all"), *FILES, DENSITY_FOLDER=str(scratch() / "each"))
+    table("5,000 fixes of 4 bearings, all outputs", ["Seconds", "Peak MB"], [run[:2]])
 
 
 def lines() -> None:
@@ -265,6 +270,6 @@ application.exitQgis()
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (targets, lines, core, methods, world, small)}
+    parts = {part.__name__: part for part in (targets, folder, lines, core, methods, world, small)}
     for name in sys.argv[1:] or parts:
         parts[name]()

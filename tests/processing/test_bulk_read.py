@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from osgeo import ogr
 from qgis.core import (
     QgsApplication,
     QgsField,
@@ -66,7 +67,7 @@ def test_it_steps_aside_where_qgis_sees_something_else(points, tmp_path, monkeyp
     monkeypatch.setattr(bulk_read, "MIN_FEATURES", 0)
     path = save(points, tmp_path / "points.gpkg")
     filtered, edited, computed = (QgsVectorLayer(path) for _ in range(3))
-    filtered.setSubsetString("whole > 0")
+    filtered.setSubsetString("SELECT * FROM points WHERE whole > 0")
     edited.startEditing()
     computed.addExpressionField("1", QgsField("computed", points.fields().field("real").type()))
     multipoints = run("native:promotetomulti", INPUT=points, OUTPUT=str(tmp_path / "m.gpkg"))
@@ -77,3 +78,53 @@ def test_it_steps_aside_where_qgis_sees_something_else(points, tmp_path, monkeyp
     assert not is_bulk(multipoints["OUTPUT"], NUMBERS)
     assert not is_bulk(QgsProcessingFeatureSourceDefinition(path, featureLimit=5), NUMBERS)
     edited.rollBack()
+
+
+def read_both_ways(source, names, monkeypatch):
+    """Asserts that they agree, and says whether the quick way was taken."""
+    by_feature = read(source, names)
+    with monkeypatch.context() as patch:
+        patch.setattr(bulk_read, "MIN_FEATURES", 0)
+        assert read(source, names) == by_feature
+        return is_bulk(source, names)
+
+
+@pytest.mark.parametrize("suffix", [".gpkg", ".shp", ".fgb"])
+@pytest.mark.parametrize("subset", ["whole > 0", "\"text\" = 'Köln' OR real IS NULL"])
+def test_a_filtered_layer(points, tmp_path, monkeypatch, suffix, subset):
+    points = run("native:removenullgeometries", INPUT=points, OUTPUT=TEMPORARY)["OUTPUT"]
+    layer = QgsVectorLayer(save(points, tmp_path / f"points{suffix}"))
+    assert layer.setSubsetString(subset)
+    assert 0 < layer.featureCount() < points.featureCount()
+    is_quick = read_both_ways(layer, ["real", "gappy"], monkeypatch)
+    assert is_quick or suffix != ".gpkg"
+
+
+@pytest.mark.parametrize(("name", "is_quick"), [("Mill", True), ("Köln", False)])
+def test_the_text_of_a_shapefile(tmp_path, monkeypatch, name, is_quick):
+    points = point_layer([1, 2, 3, 4], [5, 6, 7, 8], text=[name, None, "", " a b "])
+    assert read_both_ways(save(points, tmp_path / "p.shp"), ["text"], monkeypatch) == is_quick
+
+
+@pytest.mark.parametrize(
+    ("text", "is_quick"),
+    [
+        ("2019-08-21T10:57:23.120Z", True),
+        ("2019-08-21T10:57:23", True),
+        ("2019-08-21T10:57:23.999+05:30", True),
+        ("2019-08-21T10:57:23.123456Z", None),
+        ("2019/08/21 10:57:23", None),
+        ("2019-08-21", None),
+        ("soon", None),
+    ],
+)
+@pytest.mark.parametrize("count", [2, 20])  # GDAL packs a mostly empty column in another way
+def test_times(tmp_path, monkeypatch, count, text, is_quick):
+    path = save(point_layer(range(count), range(count)), tmp_path / "points.gpkg")
+    file = ogr.Open(path, 1)
+    file.GetLayer().CreateField(ogr.FieldDefn("time", ogr.OFTDateTime))
+    file.ExecuteSQL(f"UPDATE points SET time = '{text}' WHERE fid = 1")
+    file.ExecuteSQL("UPDATE points SET time = '2020-01-01T00:00:00.000Z' WHERE fid = 2")
+    del file
+    was_quick = read_both_ways(path, ["time"], monkeypatch)
+    assert is_quick is None or was_quick == bulk_read.GIVES_TIMES_AS_TEXT

@@ -16,7 +16,8 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import InputError
 from ..job import DEFAULT_JOB, Job
-from .columns import as_column, factorize, is_numeric, parse_number, tidy, watched
+from .columns import BATCH, as_column, factorize, is_numeric, parse_number, tidy, watched
+from .timestamps import usual_times
 
 EPOCH, UTC_EPOCH = datetime(1970, 1, 1), datetime(1970, 1, 1, tzinfo=timezone.utc)
 #: The years 1000 to 3000 in Unix seconds. Anything outside is a slip or a code.
@@ -140,10 +141,15 @@ def read_times(
     from_numbers = _from_day_numbers if day_numbers else _from_numbers
     if is_numeric(column):
         return from_numbers(column.astype(float))
-    codes, distinct = factorize(column)
+    times, zones = np.empty(len(column)), set()
+    for first in job.part(0, 0.2).steps(range(0, len(column), BATCH)):
+        times[first : first + BATCH], is_zoned = usual_times(column[first : first + BATCH].tolist())
+        zones.update(np.unique(~is_zoned[~np.isnan(times[first : first + BATCH])]).tolist())
+    others = np.isnan(times)
+    codes, distinct = factorize(column[others])
     seconds, numbers = np.full((2, len(distinct)), np.nan)
-    undecided, zones = [], set()
-    for index, value in enumerate(watched(distinct, job)):
+    undecided = []
+    for index, value in enumerate(watched(distinct, job.part(0.2, 1))):
         if day_first is not None and _has_order(tidy(value)):
             undecided.append(index)
         elif moment := parse_datetime(value):
@@ -158,7 +164,8 @@ def read_times(
     seconds = np.where(np.isnan(seconds), from_numbers(numbers), seconds)
     texts = [distinct[index] for index in undecided]
     seconds[undecided] = _settle_order(texts, order, field, job)
-    return seconds[codes]
+    times[others] = seconds[codes]
+    return times
 
 
 def report_period(seconds: Floats, field: str, job: Job) -> None:

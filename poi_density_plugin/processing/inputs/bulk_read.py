@@ -1,13 +1,16 @@
 """Reading a large, plain point file in columns through GDAL, ten times faster than by feature.
 
-It steps aside wherever QGIS might see other rows or values than the file holds: a selection, a
-filter, unsaved edits, joined or computed fields, or a type that is not listed here.
+It steps aside wherever QGIS might see other rows or values than the file holds: a selection,
+unsaved edits, joined or computed fields, or a type that is not listed here.
 """
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
-from typing import Any
+from datetime import datetime, timezone
+from operator import methodcaller
+from typing import Any, Callable
 
 import numpy as np
 from osgeo import gdal, ogr
@@ -17,18 +20,22 @@ from ...core.arrays import Floats, Integers
 from ...core.job import Job
 from ..framework.call import Call
 from ..outputs.destinations import input_layer
-from ..outputs.gdal_errors import load_definition
+from ..outputs.gdal_errors import gdal_errors, load_definition
 
 #: Smaller layers are read by feature in a blink.
 MIN_FEATURES = 5_000
-#: Their text is always UTF-8. Others are read in bulk only for numbers.
+#: Their text is always UTF-8. That of a Shapefile is read in bulk only if it is ASCII.
 UTF8_DRIVERS = ("GPKG", "FlatGeobuf")
 DRIVERS = (*UTF8_DRIVERS, "ESRI Shapefile")
 NUMBERS = (ogr.OFTInteger, ogr.OFTInteger64, ogr.OFTReal)
+#: Before GDAL 3.11, a column of times does not say which of them name a zone.
+GIVES_TIMES_AS_TEXT = int(gdal.VersionInfo()) >= 3_11_00_00
+TIME = re.compile(rb"[12]\d{3}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d{3})?(Z|[+-]\d\d:[03]0)?")
 #: Little-endian ISO WKB's codes for Point, PointZ, PointM and PointZM.
 POINT_CODES = (1, 1001, 2001, 3001)
 
 Columns = tuple[Integers, Floats, Floats, dict[str, Any]]
+Parser = Callable[[bytes], Any]
 
 
 def read_in_bulk(call: Call, parameter: str, names: Sequence[str], job: Job) -> Columns | None:
@@ -40,7 +47,7 @@ def read_in_bulk(call: Call, parameter: str, names: Sequence[str], job: Job) -> 
         or layer.providerType() != "ogr"
         or layer.storageType() not in DRIVERS
         or layer.isEditable()
-        or layer.subsetString()
+        or not _is_plain_filter(layer.subsetString())
         or layer.featureCount() < MIN_FEATURES
         or not hasattr(ogr.Layer, "GetArrowStreamAsNumPy")
     ):
@@ -49,34 +56,61 @@ def read_in_bulk(call: Call, parameter: str, names: Sequence[str], job: Job) -> 
     origins = {fields.fieldOrigin(fields.indexOf(name)) for name in names}
     uri = QgsProviderRegistry.instance().decodeUri("ogr", layer.source())
     if origins - {QgsFields.FieldOrigin.OriginProvider} or any(
-        value for key, value in uri.items() if key not in ("path", "layerName", "layerId")
+        value for key, value in uri.items() if key not in ("path", "layerName", "layerId", "subset")
     ):
         return None
     file = gdal.OpenEx(uri["path"], gdal.OF_VECTOR)
     table = file.GetLayer(uri.get("layerName") or uri.get("layerId") or 0)
     load_definition(table)
-    kinds = (*NUMBERS, ogr.OFTString) if layer.storageType() in UTF8_DRIVERS else NUMBERS
-    plain = {f.name for f in table.schema if f.type in kinds and f.GetSubType() == ogr.OFSTNone}
-    if not plain.issuperset(names) or any(
-        f.GetDomainName() for f in table.schema if f.name in names
+    kinds = (*NUMBERS, ogr.OFTString, *([ogr.OFTDateTime] if GIVES_TIMES_AS_TEXT else []))
+    schema = {field.name: field for field in table.schema if field.name in names}
+    if len(schema) < len(names) or any(
+        f.type not in kinds or f.GetSubType() != ogr.OFSTNone or f.GetDomainName()
+        for f in schema.values()
     ):
         return None
-    table.SetIgnoredFields([field.name for field in table.schema if field.name not in names])
-    return _read_batches(table, names, layer.featureCount(), job)
+    encoding = "utf-8" if layer.storageType() in UTF8_DRIVERS else "ascii"
+    parsers = {
+        name: _moment if field.type == ogr.OFTDateTime else methodcaller("decode", encoding)
+        for name, field in schema.items()
+    }
+    try:
+        if layer.subsetString():  # which may read any field
+            with gdal_errors() as check:
+                table.SetAttributeFilter(layer.subsetString())
+                check()
+        else:
+            table.SetIgnoredFields([f.name for f in table.schema if f.name not in names])
+        return _read_batches(table, {n: parsers[n] for n in names}, layer.featureCount(), job)
+    except (OSError, ValueError):  # QGIS has its own way with such a filter, text or time
+        return None
 
 
-def _read_batches(table: Any, names: Sequence[str], count: int, job: Job) -> Columns | None:
+def _is_plain_filter(subset: str) -> bool:
+    """Whether QGIS hands a layer's filter to GDAL as it is: it has no query and no comment."""
+    return not any(mark in subset.lower() for mark in ("select", "--", "/*"))
+
+
+def _moment(text: bytes) -> datetime:
+    """A time as QGIS reads it: in UTC if it names a zone, and else by the clock."""
+    if not TIME.fullmatch(text):
+        raise ValueError("not as GeoPackage stores a time")
+    moment = datetime.fromisoformat(text.decode().replace("Z", "+00:00"))
+    return moment.astimezone(timezone.utc) if moment.tzinfo else moment
+
+
+def _read_batches(table: Any, parsers: dict[str, Parser], count: int, job: Job) -> Columns | None:
     ids, points, done = [], [], 0
-    columns: dict[str, list[np.ndarray]] = {name: [] for name in names}
-    for batch in table.GetArrowStreamAsNumPy():
-        job.report(done / count)
+    columns: dict[str, list[np.ndarray]] = {name: [] for name in parsers}
+    for batch in table.GetArrowStreamAsNumPy(["DATETIME_AS_STRING=YES"]):
+        job.report(min(done / count, 1))
         xy = _coordinates(batch[table.GetGeometryColumn() or "wkb_geometry"])
         if xy is None:
             return None
         points.append(xy)
         ids.append(np.array(batch[table.GetFIDColumn() or "OGC_FID"]))
-        for name in names:
-            columns[name].append(_column(batch[name]))
+        for name, parse in parsers.items():
+            columns[name].append(_column(batch[name], parse))
         done += len(xy)
     if done != count:
         return None
@@ -88,9 +122,10 @@ def _coordinates(geometries: np.ndarray) -> Floats | None:
     """x and y, NaN for a null geometry; None unless all the others are single points."""
     present = ~np.ma.getmaskarray(geometries)
     record = np.dtype([("order", "u1"), ("code", "<u4"), ("xy", "<f8", 2)])
-    # GDAL gives raw records where all have one length, and else objects: both list as bytes.
-    wkb = np.ma.getdata(geometries)[present].tolist()
-    heads = np.array(wkb, f"S{record.itemsize}").view(record)
+    wkb = np.ma.getdata(geometries)[present]
+    # GDAL gives raw records where all have one length, and else objects.
+    cells = wkb.view(f"S{wkb.itemsize}") if wkb.dtype.kind == "V" else wkb
+    heads = cells.astype(f"S{record.itemsize}").view(record)
     if not ((heads["order"] == 1) & np.isin(heads["code"], POINT_CODES)).all():
         return None
     xy = np.full((len(geometries), 2), np.nan)
@@ -98,14 +133,17 @@ def _coordinates(geometries: np.ndarray) -> Floats | None:
     return xy
 
 
-def _column(values: np.ndarray) -> np.ndarray:
+def _column(values: np.ndarray, parse: Parser) -> np.ndarray:
     """A copy, since GDAL reuses its buffers: NULL is masked in numbers and None in text."""
     if values.dtype.kind in "if":
         return np.ma.array(values, f"{values.dtype.kind}8", copy=True)
-    texts = np.ma.getdata(values).tolist()
-    decoded = {t: t.decode(errors="replace") if isinstance(t, bytes) else t for t in set(texts)}
-    column = np.array([decoded[text] for text in texts], object)
-    column[np.ma.getmaskarray(values)] = None
+    present = ~np.ma.getmaskarray(values)
+    texts = np.ma.getdata(values)[present].tolist()
+    parsed = {
+        text: parse(text if isinstance(text, bytes) else text.encode()) for text in set(texts)
+    }
+    column = np.full(len(values), None)
+    column[present] = np.fromiter(map(parsed.__getitem__, texts), object, len(texts))
     return column
 
 

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import json
+from array import array
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import timezone
-from typing import Any
+from datetime import timedelta
+from itertools import chain
+from typing import Any, Callable
 
 import numpy as np
 import shapely
@@ -23,6 +25,7 @@ from qgis.PyQt.QtCore import QDate, QDateTime, Qt
 from ...core.arrays import Floats, Integers, Objects
 from ...core.errors import InputError
 from ...core.job import SERIAL_JOB, Job
+from ...core.reading.dates import UTC_EPOCH
 from ..compat import is_nested, is_null
 from ..framework.call import Call
 from ..framework.resources import tr
@@ -117,8 +120,20 @@ class Layer:
         if bulk := read_in_bulk(self._call, self._parameter, names, job):
             ids, x, y, columns = bulk
             return Rows(self, ids, columns), x, y
-        rows, geometries = self._read(names, job, points=True)
-        x, y = np.array(geometries, float).reshape(-1, 2).T
+        coordinates = array("d")
+
+        def keep(geometry: QgsGeometry) -> int:
+            try:
+                point = geometry.constGet()
+                coordinates.extend((point.x(), point.y()))
+            except AttributeError:  # null, or not a single point
+                points = self._points(geometry)
+                coordinates.extend(chain(*points))
+                return len(points)
+            return 1
+
+        rows = self._read(names, job, keep)
+        x, y = np.array(coordinates).reshape(-1, 2).T
         return rows, x, y
 
     def read_geometries(
@@ -128,38 +143,45 @@ class Layer:
 
         With a `box` in the layer's CRS, only the features that reach into it are read.
         """
-        rows, geometries = self._read(list(dict.fromkeys(names)), job, points=False, box=box)
+        geometries: list[bytes | None] = []
+
+        def keep(geometry: QgsGeometry) -> int:
+            geometries.append(_flat_wkb(geometry))
+            return 1
+
+        rows = self._read(list(dict.fromkeys(names)), job, keep, box)
         shapes = shapely.from_wkb(np.array(geometries, object), on_invalid="ignore")
         return rows, self.transform().geometries_to_degrees(shapes) if self.has_geometry else shapes
 
     def _read(
-        self, names: list[str], job: Job, points: bool, box: QgsRectangle | None = None
-    ) -> tuple[Rows, list[Any]]:
+        self,
+        names: list[str],
+        job: Job,
+        keep: Callable[[QgsGeometry], int],
+        box: QgsRectangle | None = None,
+    ) -> Rows:
+        """`keep` is handed each geometry, and says how many rows it makes."""
         indices = [self.fields.indexOf(name) for name in names]
-        ids, geometries, values = [], [], []
+        ids, counts, values = array("q"), array("q"), []
         request = QgsFeatureRequest().setSubsetOfAttributes(indices)
         for feature in self.features(request if box is None else request.setFilterRect(box), job):
-            geometry = feature.geometry()
-            for part in self._points(geometry) if points else [_flat_wkb(geometry)]:
-                ids.append(feature.id())
-                geometries.append(part)
-                for index in indices:
-                    values.append(feature[index])
-        columns = {name: _column(values[i :: len(names)]) for i, name in enumerate(names)}
-        return Rows(self, np.array(ids, np.int64), columns), geometries
+            ids.append(feature.id())
+            counts.append(keep(feature.geometry()))
+            for index in indices:
+                value = feature[index]
+                values.append(value if type(value) in PLAIN else _plain(value))
+        rows = np.repeat(np.arange(len(ids)), np.array(counts, np.intp))
+        columns = {name: _column(values[i :: len(names)])[rows] for i, name in enumerate(names)}
+        return Rows(self, np.array(ids, np.int64)[rows], columns)
 
     def _points(self, geometry: QgsGeometry) -> list[tuple[float, float]]:
-        try:
-            point = geometry.constGet()
-            return [(point.x(), point.y())]
-        except AttributeError:  # null, or not a single point
-            if geometry.isEmpty():
-                return [(np.nan, np.nan)]
-            if geometry.type() != QgsWkbTypes.GeometryType.PointGeometry:
-                kind = QgsWkbTypes.displayString(geometry.wkbType())
-                message = tr("{} must hold points, but it holds a {}.")
-                raise InputError(message.format(self._parameter, kind)) from None
-            return [(point.x(), point.y()) for point in geometry.vertices()]
+        if geometry.isEmpty():
+            return [(np.nan, np.nan)]
+        if geometry.type() != QgsWkbTypes.GeometryType.PointGeometry:
+            kind = QgsWkbTypes.displayString(geometry.wkbType())
+            message = tr("{} must hold points, but it holds a {}.")
+            raise InputError(message.format(self._parameter, kind)) from None
+        return [(point.x(), point.y()) for point in geometry.vertices()]
 
 
 def _flat_wkb(geometry: QgsGeometry) -> bytes | None:
@@ -173,9 +195,6 @@ def _flat_wkb(geometry: QgsGeometry) -> bytes | None:
 
 def _column(values: list[Any]) -> np.ndarray:
     kinds = set(map(type, values))
-    if not kinds <= PLAIN:
-        values = [_plain(value) for value in values]
-        kinds = set(map(type, values))
     if kinds == {int}:
         return np.array(values)
     if float in kinds and kinds <= {float, int, type(None)}:
@@ -188,7 +207,7 @@ def _plain(value: Any) -> Any:
     if isinstance(value, QDateTime) and value.isValid():
         if value.timeSpec() == Qt.TimeSpec.LocalTime:  # no zone was stored: keep the clock time
             return value.toPyDateTime()
-        return value.toUTC().toPyDateTime().replace(tzinfo=timezone.utc)
+        return UTC_EPOCH + timedelta(0, 0, 0, value.toMSecsSinceEpoch())
     if isinstance(value, QDate) and value.isValid():
         return value.toPyDate()
     return None if is_null(value) or isinstance(value, (QDate, QDateTime)) else value
