@@ -1,6 +1,6 @@
 # Every target sets up what it needs. POI_DENSITY_SETUP=conda or =system forces a route.
 RUN := scripts/run
-BENCHMARKS ?= $(filter-out __init__ harness,$(basename $(notdir $(wildcard benchmarks/*.py))))
+BENCHMARKS ?= $(filter-out __init__ harness huber_loop real_sets,$(basename $(notdir $(wildcard benchmarks/*.py))))
 
 .PHONY: demo test test-oldest lint benchmark package docs
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from .core.api.functions import discover, find_events, locate
     from .core.api.result import Result
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["InputError", "PoiDensityError", "Result", "discover", "find_events", "locate"]
 
 

@@ -66,15 +66,18 @@ class Calibration(NamedTuple):
 
     @classmethod
     def of(cls, error: Points, variance: Floats, distance: Floats) -> Calibration:
-        """Under which the upper tail of these errors follows χ², with a margin if they are few."""
+        """Under which these errors have χ²'s mean, with a margin if they are few.
+
+        The mean is winsorised, so that one mistyped place does not rule it.
+        """
         count = len(error)
         rank = max(math.floor(0.9 * (count + 1)), 1)
-        expected = -2 * math.log(1 - rank / (count + 1)) * count / (count + DOUBT)
+        expected = 2 * rank / (count + 1) * count / (count + DOUBT)
         squares = np.column_stack([error.real, error.imag]) ** 2
 
         def excess(shift: float) -> float:
             squared = (squares / cls(1, shift).apply(variance, distance)).sum(axis=1)
-            return float(np.sort(squared)[rank - 1]) / expected
+            return float(np.minimum(squared, np.sort(squared)[rank - 1]).mean()) / expected
 
         if (factor := excess(0)) <= 1:
             return cls(factor + (1 - factor) * (DOUBT / (DOUBT + count)) ** 2)

@@ -37,8 +37,8 @@ class Pattern(NamedTuple):
 #: all parallaxes equally likely.
 PATTERNS = {
     "façade": Pattern((0.05, 0.55), 4.0, (-0.72, 0.34), (-3.68, 0.51)),
-    "all round": Pattern((0.15, 0.3), 2.5, None, (0.4, 1.24)),
-    "survey": Pattern((0.6, 0.13), 3.0, (-1.28, 0.82), (-0.99, 1.33)),
+    "all round": Pattern((0.15, 0.3), 2.5, None, (0.39, 1.68)),
+    "survey": Pattern((0.6, 0.13), 3.0, (-1.29, 0.82), (-0.99, 1.34)),
     "distant": Pattern((0.2, 0.02), 3.0),
 }
 #: The prior's components: each kind with each pattern.
