@@ -184,3 +184,8 @@ def test_any_scene_gives_valid_shapes_and_an_honest_radius():
         ratios += [abs(place_of(found)) / found.radius] * (found.status == "located")
     assert len(ratios) > 60
     assert np.mean(np.array(ratios) < 1) > 0.93
+
+
+@pytest.mark.parametrize("target", [870j, 300 + 600j, -200 + 1500j])
+def test_thousands_of_identical_rows_are_two_bearings(target):
+    assert misses(find(aimed([-500, 500] * 3000, target)), target)[0] < 2

@@ -16,9 +16,10 @@ from ..result import Observers
 from ..settings import Settings
 from .batch import GroupBatch
 from .batching import batches
+from .biases import estimate_effects
 from .error_models import ErrorModelGrid
 from .fit import fit
-from .observers import NOBODY, estimate_effects, identify
+from .observers import NOBODY, identify
 from .pooling import BEARINGS, Hyperparameters, sample_groups
 from .rows import Rows
 from .shared_error import Calibration, total_variance

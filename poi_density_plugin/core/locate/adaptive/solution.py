@@ -46,9 +46,8 @@ class Solution(NamedTuple):
         one, two = self.location, other.location
         azimuth, _, gap = GEOD.inv(one.longitude, one.latitude, two.longitude, two.latitude)
         radius = max(one.radius, gap + two.radius)
-        east, north = (
-            radius / ELLIPSE_SCALE * np.array([f(np.radians(azimuth)) for f in (np.sin, np.cos)])
-        )
+        reach = radius / ELLIPSE_SCALE * np.exp(1j * np.radians(azimuth))
+        east, north = reach.imag, reach.real
         covariance = np.add(one.covariance or 0, [east**2, north**2, east * north]).tolist()
         location = replace(one, radius=radius, uncertainty=None, covariance=Covariance(*covariance))
         return self._replace(location=location, rival=(other, share))
