@@ -9,15 +9,17 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import shapely
+from scipy.spatial import KDTree
 
 from poi_density_plugin.core.evaluate.observers import Instrument
 from poi_density_plugin.core.evaluate.simulate import simulate
-from poi_density_plugin.core.geodesy import Frame
+from poi_density_plugin.core.geodesy import Frame, unit_vectors
 from poi_density_plugin.core.locate.buildings import match_buildings
 from poi_density_plugin.core.locate.registry import METHODS
 from poi_density_plugin.core.locate.run import locate
@@ -85,6 +87,16 @@ def _surveyed(groups: int, size: int) -> Observations:
     return simulate(shapely.centroid(_landmarks(groups)), size, Instrument(), seed=13).observations
 
 
+def _city() -> Observations:
+    """A million photos, each in the group of the sight that it is tagged with, or else nearest."""
+    city = simulate_city(300, round(1e6 / 1.2), seed=11)
+    seen, sights = city.observations, KDTree(unit_vectors(city.longitude, city.latitude))
+    group = sights.query(unit_vectors(seen.longitude, seen.latitude))[1]
+    tagged, sight = seen.tags.matrix[:, :300].nonzero()
+    group[tagged] = sight
+    return replace(seen, group=group)
+
+
 def _locate(layer: Path, *outputs: str, **parameters: str) -> Run:
     return qgis_process(
         "poidensity:locate", INPUT=layer, GROUP_FIELD="subject", **parameters, **_outputs(*outputs)
@@ -97,10 +109,12 @@ def _pairs() -> Iterator[tuple[str, Run, str, Run | None]]:
     work = "A million clean bearings in 300 groups, three outputs"
     yield work, _locate(layer), "Heatmap", run_heatmap(layer)
 
-    layer = _layer(simulate_city(300, round(1e6 / 1.2), seed=11).observations, "city")
+    layer = _layer(_city(), "city")
     heatmap = "Heatmap", run_heatmap(layer)
     yield "A tourist city of a million in 300 groups, three outputs", _locate(layer), *heatmap
-    yield f"The same with `{PAPER}`", _locate(layer, METHOD=PAPER), *heatmap
+    for method in ("adaptive", PAPER):
+        whole = qgis_process("poidensity:locate", INPUT=layer, METHOD=method, **_outputs())
+        yield f"That city as one group, `{method}`", whole, *heatmap
     found = qgis_process("poidensity:discover", INPUT=layer, **_outputs())
     yield "`discover` on that city, three outputs", found, *heatmap
 
