@@ -128,3 +128,10 @@ def test_times(tmp_path, monkeypatch, count, text, is_quick):
     del file
     was_quick = read_both_ways(path, ["time"], monkeypatch)
     assert is_quick is None or was_quick == bulk_read.GIVES_TIMES_AS_TEXT
+
+
+def test_copies_of_repeated_features_in_any_order(points):
+    layer, ids = Layer(call_for(points)), np.array([9, 2, 9, 50, 2, 9, 777])
+    for total in (50, 5000):  # by going through them all, and by asking for a few
+        found = {place: own[1] for place, _, own in layer.copies(ids, total)}
+        assert found == {place: own - 26 for place, own in enumerate(ids[:-1].tolist())}

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Booleans, Floats
 from ..errors import InputError
 from ..job import DEFAULT_JOB, Job
 from .columns import BATCH, as_column, factorize, is_numeric, parse_number, tidy, watched
@@ -143,8 +143,9 @@ def read_times(
         return from_numbers(column.astype(float))
     times, zones = np.empty(len(column)), set()
     for first in job.part(0, 0.2).steps(range(0, len(column), BATCH)):
-        times[first : first + BATCH], is_zoned = usual_times(column[first : first + BATCH].tolist())
-        zones.update(np.unique(~is_zoned[~np.isnan(times[first : first + BATCH])]).tolist())
+        part = slice(first, first + BATCH)
+        times[part], is_zoned = _plain_times(column[part].tolist())
+        zones.update(np.unique(~is_zoned[~np.isnan(times[part])]).tolist())
     others = np.isnan(times)
     codes, distinct = factorize(column[others])
     seconds, numbers = np.full((2, len(distinct)), np.nan)
@@ -166,6 +167,15 @@ def read_times(
     seconds[undecided] = _settle_order(texts, order, field, job)
     times[others] = seconds[codes]
     return times
+
+
+def _plain_times(values: list[Any]) -> tuple[Floats, Booleans]:
+    """`usual_times`, of datetimes too."""
+    seconds, is_zoned = usual_times(values)
+    rows = [row for row, value in enumerate(values) if type(value) is datetime]
+    seconds[rows] = [unix_seconds(values[row]) for row in rows]
+    is_zoned[rows] = [values[row].tzinfo is not None for row in rows]
+    return seconds, is_zoned
 
 
 def report_period(seconds: Floats, field: str, job: Job) -> None:

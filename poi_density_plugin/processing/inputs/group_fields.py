@@ -45,12 +45,9 @@ def read_group_fields(
     fields = [layer.fields.at(index) for index in indices]
     cells = [columns[name][samples].tolist() for name in names]
     if any(map(is_nested, fields)) or not all(PLAIN.issuperset(map(type, own)) for own in cells):
-        ids = rows.feature_ids[samples].tolist()
-        found = {
-            feature.id(): [attributes[index] for index in indices]
-            for feature, attributes in layer.copies(set(ids), len(rows.feature_ids))
-        }
-        values: list[Any] = [found.get(id) for id in ids]
+        values: list[Any] = [None] * len(samples)
+        for group, _, attributes in layer.copies(rows.feature_ids[samples], len(rows.feature_ids)):
+            values[group] = [attributes[index] for index in indices]
     else:  # no need to go through the layer again
         values = [[None if v != v else v for v in own] for _, *own in zip(samples, *cells)]
     nothing = [None] * len(names)

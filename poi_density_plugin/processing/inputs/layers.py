@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 from array import array
-from collections.abc import Collection, Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from itertools import chain
@@ -99,20 +100,30 @@ class Layer:
                 job.report(min(done / count, 1))
             yield feature
 
-    def copies(self, ids: Collection[int], total: int) -> Iterator[tuple[QgsFeature, list[Any]]]:
-        """These of `total` features, with attributes that any format holds: JSON becomes text."""
-        request = QgsFeatureRequest()
-        if len(ids) < total / 20:
-            request.setFilterFids(list(ids))
+    def copies(self, ids: Integers, total: int) -> Iterator[tuple[int, QgsFeature, list[Any]]]:
+        """Each place in `ids` with its feature, out of `total`, in the layer's order.
+
+        The attributes are such as any format holds: JSON becomes text.
+        """
+        order = np.argsort(ids, kind="stable")
+        # These hand out Python's integers quickly, in a tenth of the memory of a dictionary.
+        places, ordered = order.data, ids[order].data
+        request, count, at = QgsFeatureRequest(), len(ids), 0
+        if count < total / 20:
+            request.setFilterFids(np.unique(ids).tolist())
         nested = [index for index, field in enumerate(self.fields) if is_nested(field)]
-        for feature in self.features(request, SERIAL_JOB) if ids else ():
-            if feature.id() in ids:
+        for feature in self.features(request, SERIAL_JOB) if count else ():
+            own = feature.id()
+            if at == count or ordered[at] != own:
+                at = bisect_left(ordered, own)
+            while at < count and ordered[at] == own:
                 attributes = feature.attributes()
                 for index in nested:
                     value = attributes[index]
                     text = json.dumps(value, default=str, ensure_ascii=False)
                     attributes[index] = None if is_null(value) else text
-                yield feature, attributes
+                yield places[at], feature, attributes
+                at += 1
 
     def read_points(self, names: Sequence[str], job: Job) -> tuple[Rows, Floats, Floats]:
         """The named fields, and x and y in the layer's CRS: NaN where there is no geometry."""

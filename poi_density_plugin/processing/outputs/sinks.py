@@ -72,7 +72,7 @@ def write_layer(
         wkb_type, wkb = _project(call, geometries, kind, crs)
         shapes = map(_reader(wkb_type), wkb)
     theirs = copied.values if copied else repeat([])
-    records = zip(shapes, (ours.tolist() + more for ours, more in zip(values, theirs)))
+    records = zip(shapes, ([*ours.item(), *more] for ours, more in zip(values, theirs)))
     write_output(call, name, Contents(fields, wkb_type, crs, records, len(values)), style, job)
 
 
@@ -102,22 +102,12 @@ def copy_rows(
     wkb_type, wkb = layer.source.wkbType(), None
     if geometries is not None:
         wkb_type, wkb = _project(call, geometries, kind, crs)
-    # Several rows may repeat one feature. Plain lists of numbers spare the garbage collector.
-    ids = rows.feature_ids[chosen]
-    order = np.argsort(ids, kind="stable")
-    distinct, starts = np.unique(ids[order], return_index=True)
-    first = dict(zip(distinct.tolist(), order[starts].tolist()))
-    following = np.full(len(ids), -1)
-    following[order[:-1]] = np.where(np.diff(ids[order]) == 0, order[1:], -1)
 
     def records() -> Iterator[Record]:
-        read, after = _reader(wkb_type), following.tolist()
-        for feature, attributes in layer.copies(first, len(rows.feature_ids)):
-            place = first[feature.id()]
-            while place >= 0:
-                shape = feature.geometry() if wkb is None else read(wkb[place])
-                yield shape, attributes + values[place].tolist()
-                place = after[place]
+        read, ids = _reader(wkb_type), rows.feature_ids
+        for place, feature, attributes in layer.copies(ids[chosen], len(ids)):
+            attributes += values.item(place)
+            yield feature.geometry() if wkb is None else read(wkb[place]), attributes
 
     ours = [*columns, *RESERVED, *geometry_columns(output_driver(call, name), wkb_type)]
     fields = _renamed(list(layer.fields), ours) + added
@@ -125,29 +115,25 @@ def copy_rows(
 
 
 def _convert(columns: Columns) -> tuple[list[QgsField], Objects]:
-    """The fields, and their values as QGIS takes them: shape (rows, fields)."""
-    fields, lists = [], []
+    """The fields, and a record for each row, whose `item` is its values as QGIS takes them."""
+    fields, arrays = [], []
     for name, column in columns.items():
         if isinstance(column, DateTimes):
             fields.append(make_field(name, "datetime"))
-            lists.append([_clock_time(moment) if moment else None for moment in column])
+            arrays.append(np.fromiter((m and _clock_time(m) for m in column), object))
             continue
         column = np.ma.asarray(column)
         kind = _KINDS.get(column.dtype.kind, "text")
         fields.append(make_field(name, kind))
         if kind == "datetime":
             stamps = np.ma.masked_where(np.isnat(column), column.astype("M8[ms]").astype(np.int64))
-            lists.append([_date_time(stamp) for stamp in stamps.tolist()])
-        else:
-            lists.append(
-                (
-                    np.ma.masked_where(~np.isfinite(column), column) if kind == "real" else column
-                ).tolist()
-            )
-    values = np.empty((min(map(len, lists), default=0), len(lists)), object)
-    for index, cells in enumerate(lists):
-        values[:, index] = np.fromiter(cells, object, len(values))
-    return fields, values
+            arrays.append(np.fromiter(map(_date_time, stamps.tolist()), object))
+            continue
+        if kind == "real":
+            column = np.ma.masked_where(~np.isfinite(column), column)
+        has_nulls = np.ma.is_masked(column)
+        arrays.append(np.fromiter(column.tolist(), object) if has_nulls else np.ma.getdata(column))
+    return fields, np.asarray(np.rec.fromarrays(arrays))
 
 
 def _date_time(milliseconds: int | None) -> QDateTime | None:
