@@ -10,10 +10,11 @@ from ..arrays import Integers, Objects
 from ..errors import InputError
 from ..job import DEFAULT_JOB, Job
 from ..observations import DEFAULT_USER_CAP, Observations
-from .occasions import flag_moving
+from .occasions import MOVING, flag_moving
 from .registry import DEFAULT_METHOD, method_named
 from .result import Located, Location
 from .settings import DEFAULT_SETTINGS, EVERYTHING, Settings, Wanted
+from .several import SEVERAL, has_several_subjects
 
 
 def locate(
@@ -46,6 +47,11 @@ def locate(
         locations[group] = location
     if settings.kind != "photos":
         locations = flag_moving(used, locations, settings.axial)
+    place = locations[0]
+    is_open = used.group_names == (None,) and place.status != "failed" and place.reason != MOVING
+    if is_open and has_several_subjects(used, settings.axial):
+        job.warn(f"All rows were taken for one subject, but {SEVERAL}.")
+        locations = [replace(place, status="weak", reason=SEVERAL)]
     return Located(used, locations, found.observers)
 
 
