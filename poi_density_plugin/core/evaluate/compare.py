@@ -48,6 +48,9 @@ class Scores(NamedTuple):
     covered: Floats
     failed: Booleans
     seconds: float
+    #: The estimates, in degrees. NaN where there is none.
+    longitude: Floats
+    latitude: Floats
 
 
 @dataclass(frozen=True)
@@ -118,11 +121,12 @@ def score(trials: Trials, contender: Contender, user_cap: float, job: Job) -> Sc
             raise type(error)(f"{contender.name}: {error}") from error
         seconds += time.perf_counter() - start
         rounds.append(_judge(sample.truth, located))
-    distance, overlap, covered, failed = map(np.concatenate, zip(*rounds))
-    return Scores(distance, overlap if draws else overlap * np.nan, covered, failed, seconds)
+    distance, overlap, covered, failed, longitude, latitude = map(np.concatenate, zip(*rounds))
+    overlap = overlap if draws else overlap * np.nan
+    return Scores(distance, overlap, covered, failed, seconds, longitude, latitude)
 
 
-def _judge(truth: Truth, located: Located) -> tuple[Floats, Floats, Floats, Booleans]:
+def _judge(truth: Truth, located: Located) -> tuple[np.ndarray, ...]:
     """One round's part of `Scores`.
 
     Leaving failures out would reward a method for giving up on the hard cases.
@@ -137,6 +141,8 @@ def _judge(truth: Truth, located: Located) -> tuple[Floats, Floats, Floats, Bool
         truth.overlap([place.footprint for place in found]),
         np.where(np.isnan(radius), np.nan, off_centre <= radius),
         failed,
+        longitude,
+        latitude,
     )
 
 

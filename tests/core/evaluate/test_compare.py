@@ -82,7 +82,18 @@ def test_the_report_stands_alone_and_keeps_names_as_text(comparison, tmp_path):
     assert "&lt;script&gt;A &amp; B" in page
     assert not re.search(r"<script|src=|href=|url\(|\bnan\b", page)
     charts = [minidom.parseString(svg) for svg in re.findall("<svg.*?</svg>", page)]
-    assert [len(chart.getElementsByTagName("polyline")) for chart in charts] == [3, 2]
+    lines = [len(chart.getElementsByTagName("polyline")) for chart in charts]
+    assert [count for count in lines if count] == [3, 2]
+
+
+def test_the_report_ranks_the_methods_and_maps_each_subject(buildings, tmp_path):
+    worst_first = compare(buildings, [Contender("average"), Contender("adaptive")], DESIGN)
+    write_comparison(tmp_path / "report.html", worst_first)
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert re.findall("<tr><td>(.*?)</td>", page)[:2] == ["adaptive", "average"]
+    maps = re.findall("<figure>.*?</figure>", page)
+    assert len(maps) == len(buildings)
+    assert all("<title>adaptive: " in each and "<title>average: " in each for each in maps)
 
 
 def test_bad_settings_are_named():

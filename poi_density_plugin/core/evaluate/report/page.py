@@ -21,6 +21,8 @@ td { white-space: nowrap; }
 th { vertical-align: bottom; border-bottom: 2px solid #555; }
 th:first-child, td:first-child { text-align: left; }
 svg { max-width: 100%; height: auto; font-size: 13px; }
+.maps { display: flex; flex-wrap: wrap; gap: 0.4em 1.2em; margin: 0.8em 0; }
+figure { margin: 0; max-width: 250px; overflow-wrap: anywhere; }
 summary { cursor: pointer; color: #0072b2; }
 """
 MISSING = "–"

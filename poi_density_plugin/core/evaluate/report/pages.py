@@ -16,10 +16,13 @@ from ..ranking import Ranking
 from ..trials import bin_name
 from ..tune import Tuning
 from .charts import line_chart
-from .page import MISSING, Strong, folded, heading, number, paragraph, table, write_page
+from .maps import key, subject_map
+from .page import Strong, folded, heading, number, paragraph, table, write_page
 
 #: Subjects listed by name, and settings listed before the rest are folded away.
 LISTED_SUBJECTS, LISTED_SETTINGS = 200, 10
+#: More lines or marks than this cannot be told apart.
+DRAWN_METHODS, MAPS = 5, 12
 SIGNIFICANCE = 0.05
 DISTANCE, OVERLAP, PHOTOS = "Mean distance (m)", "Mean overlap", "Photos of each subject"
 
@@ -34,10 +37,12 @@ def write_tuning(path: Path, tuning: Tuning) -> None:
 
 def _comparison(comparison: Comparison) -> Iterator[str]:
     trials, summary = comparison.trials, tables.summary(comparison)
-    reference, best = summary["method"][0], summary["mean_m"].argmin()
+    reference, order = summary["method"][0], np.argsort(summary["mean_m"], kind="stable")
+    summary = {name: values[order] for name, values in summary.items()}
+    drawn = list(dict.fromkeys([reference, *summary["method"].tolist()]))[:DRAWN_METHODS]
     yield paragraph(
-        f"{summary['method'][best]} came closest, with a mean distance of "
-        f"{summary['mean_m'][best]:,.1f} m. Each method had the same "
+        f"{summary['method'][0]} came closest, with a mean distance of "
+        f"{summary['mean_m'][0]:,.1f} m. Each method had the same "
         f"{count_of(len(trials), 'sample')}, "
         f"from {count_of(len(trials.landmarks.observations), 'observation')} "
         f"of {count_of(len(trials.landmarks), 'subject')}."
@@ -52,10 +57,10 @@ def _comparison(comparison: Comparison) -> Iterator[str]:
             DISTANCE: _marked(summary["mean_m"], ",.1f", -1),
             "SD (m)": _cells(summary["sd_m"], ",.1f"),
             "Median (m)": _marked(summary["median_m"], ",.1f", -1),
-            "R²": [MISSING, *_cells(summary["r2_distance"][1:], ".2f")],
+            "R²": _cells(np.where(order == 0, np.nan, summary["r2_distance"]), ".2f"),
             OVERLAP: _marked(summary["overlap"], ".3f", 1),
             "SD": _cells(summary["overlap_sd"], ".3f"),
-            "R² of overlap": [MISSING, *_cells(summary["r2_overlap"][1:], ".2f")],
+            "R² of overlap": _cells(np.where(order == 0, np.nan, summary["r2_overlap"]), ".2f"),
             "In 95% radius (%)": _cells(summary["covered_pct"], ".0f"),
             "Failed": _cells(summary["failed"], ","),
             "ms per photo": _cells(summary["ms_per_photo"], ".3f"),
@@ -66,10 +71,25 @@ def _comparison(comparison: Comparison) -> Iterator[str]:
         f"footprints. R² is the share of a method's squared error that {reference} does without. "
         "Where a method failed, it is scored at the mean of the cameras' positions."
     )
-    yield from _by_photos(comparison)
+    yield from _maps(comparison, drawn)
+    yield from _by_photos(comparison, drawn)
     yield from _significance(tables.significance(comparison))
     yield from _by_observer(comparison)
     yield _by_subject(comparison)
+
+
+def _maps(comparison: Comparison, drawn: Sequence[str]) -> Iterator[str]:
+    whole = np.flatnonzero(np.isinf(comparison.trials.size))
+    ranked = whole[np.argsort(-comparison.scores[drawn[0]].distance[whole], kind="stable")]
+    chosen = ranked[np.linspace(0, len(ranked) - 1, min(len(ranked), MAPS)).round().astype(int)]
+    yield heading("Where the methods put the subjects")
+    yield paragraph(
+        f"{len(chosen)} of {count_of(len(whole), 'subject')} with all their photos, from the worst "
+        f"for {drawn[0]} to its best. The truth is yellow, cameras are grey and north is up. A "
+        "faint mark at the edge lies beyond it."
+    )
+    yield key(drawn)
+    yield f'<div class="maps">{"".join(subject_map(comparison, i, drawn) for i in chosen)}</div>'
 
 
 def _by_observer(comparison: Comparison) -> Iterator[str]:
@@ -92,24 +112,30 @@ def _by_observer(comparison: Comparison) -> Iterator[str]:
     )
 
 
-def _by_photos(comparison: Comparison) -> Iterator[str]:
+def _by_photos(comparison: Comparison, drawn: Sequence[str]) -> Iterator[str]:
     trials, scores = comparison.trials, comparison.scores
     sizes, samples = trials.bins()
     if len(sizes) == 1:
         return
     labels, numbers = list(map(bin_name, sizes)), tables.by_photos(comparison)
     distance, overlap = (
-        dict(zip(scores, numbers[key].reshape(len(scores), -1))) for key in ("mean_m", "overlap")
+        dict(zip(scores, numbers[name].reshape(len(scores), -1))) for name in ("mean_m", "overlap")
     )
     yield heading("By number of photos")
-    yield line_chart(labels, distance, PHOTOS, f"{DISTANCE}, lower is better", logarithmic=True)
-    if not np.isnan(numbers["overlap"]).all():
-        yield line_chart(labels, overlap, PHOTOS, f"{OVERLAP}, higher is better")
-    yield paragraph("A subject is left out of the bins for which it has too few photos.")
-    columns = {"Photos": ["Subjects", "Samples", *(f"{name} (m)" for name in scores)]}
+    lines = {name: distance[name] for name in drawn}
+    yield line_chart(labels, lines, PHOTOS, f"{DISTANCE}, lower is better", logarithmic=True)
+    lines = {name: overlap[name] for name in drawn}
+    if not np.isnan(list(lines.values())).all():
+        yield line_chart(labels, lines, PHOTOS, f"{OVERLAP}, higher is better")
+    yield paragraph(
+        f"The charts show {drawn[0]} and the closest other methods, and the table all. A subject "
+        "is left out of the bins for which it has too few photos."
+    )
+    names = sorted(scores, key=lambda name: scores[name].distance.mean())
+    columns = {"Photos": ["Subjects", "Samples", *(f"{name} (m)" for name in names)]}
     for index, size in enumerate(sizes):
         subjects = len(np.unique(trials.landmark[trials.size == size]))
-        means = np.array([row[index] for row in distance.values()])
+        means = np.array([distance[name][index] for name in names])
         columns[labels[index]] = [
             f"{subjects:,}",
             f"{samples[index]:,}",
