@@ -33,6 +33,19 @@ def is_nested(field: QgsField) -> bool:
     return field.type() == (QMetaType.Type.QVariantMap if VERSION >= 33800 else QVariant.Map)
 
 
+def field_kind(field: QgsField) -> str:
+    """One of text, integer, real, date (with or without a time), list and other."""
+    types = QMetaType.Type if VERSION >= 33800 else QVariant
+    prefix = "Q" if VERSION >= 33800 else ""
+    if field.isNumeric():
+        return "real" if field.type() == types.Double else "integer"
+    kinds = {"String": "text", "Date": "date", "DateTime": "date", "StringList": "list"}
+    kinds["VariantList" if prefix else "List"] = kinds["VariantMap" if prefix else "Map"] = "list"
+    return next(
+        (v for k, v in kinds.items() if field.type() == getattr(types, prefix + k)), "other"
+    )
+
+
 def is_null(value: Any) -> bool:
     """Whether an attribute is NULL, which is a `QVariant` on Qt 5 and None on Qt 6."""
     return value is None or (isinstance(value, QVariant) and value.isNull())
