@@ -46,16 +46,22 @@ class Piece(NamedTuple):
 
 
 def mosaic(
-    parts: Sequence[Sequence[Patch]], project: Projection, job: Job, summed: bool = False
+    parts: Sequence[Sequence[Patch]],
+    project: Projection,
+    job: Job,
+    summed: bool = False,
+    is_overview: bool = False,
 ) -> Raster:
     """The greatest value of any patch in each cell, at the patches' usual cell size if it fits.
 
     If `summed`, each of `parts` gets the same mass instead, and their sum is scaled to a peak of 1.
+    An overview is expected to be coarse, and draws no warning.
     """
     patches = [patch for part in parts for patch in part]
     grids = Grids([patch.grid for patch in patches])
     sides = grids.cell_sides(project)
-    raster = _blank_raster(patches, grids, np.sqrt(sides.prod(axis=1)), project, job, summed)
+    tolerated = math.inf if is_overview else SMOOTH if summed else 1
+    raster = _blank_raster(patches, grids, np.sqrt(sides.prod(axis=1)), project, job, tolerated)
     filled = np.flatnonzero([patch.source is not None for patch in patches])
     pieces = _cut_pieces(grids, filled, np.maximum(sides[:, 1] / raster.cell, 1), project, raster)
     order = sorted(pieces)
@@ -92,7 +98,7 @@ def _blank_raster(
     sides: Floats,
     project: Projection,
     job: Job,
-    summed: bool,
+    tolerated: float,
 ) -> Raster:
     x, y = project(*grids.spans())
     west, north, width, height = map(float, (x.min(), y.max(), np.ptp(x), np.ptp(y)))
@@ -105,7 +111,7 @@ def _blank_raster(
         max(width, height) / MAX_SIDE,
         math.sqrt((cells * sides**2).sum() / budget),
     )
-    if cell > sides[usual] * (SMOOTH if summed else 1):
+    if cell > sides[usual] * tolerated:
         asked = grids.cell[usual, 0]
         job.warn(
             f"The sites do not fit one raster with {asked:.3g} m cells, so it is coarsened to "

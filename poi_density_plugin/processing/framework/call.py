@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import ExitStack
 from typing import Any
+from uuid import uuid4
 
 from qgis.core import (
     QgsProcessingAlgorithm,
@@ -51,6 +52,8 @@ class Call:
         self.feedback = feedback
         self.job = Job(FeedbackProgress(feedback))
         self.results: dict[str, Any] = {}
+        #: By this, the layers of one run know each other.
+        self.id = uuid4().hex
         #: Outputs wait here until the run has ended well.
         self.drafts = Drafts()
         #: What must be closed when the run ends, however it does.

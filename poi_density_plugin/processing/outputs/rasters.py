@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Callable
@@ -20,15 +20,16 @@ from ...core.surface.mosaic import mosaic
 from ...core.surface.patch import Patch
 from ...core.surface.raster import GEOTIFF_OPTIONS, Raster
 from ...core.surface.raster_crs import Grids, fitting_crs, holds
+from ...core.surface.site_rasters import Parts, split_parts
 from ..framework.call import Call
 from ..framework.resources import tr
 from ..inputs.transform import Transform
-from ..styles.apply import store_raster_style, style_output
+from ..styles.apply import load_raster, store_raster_style, style_output
 from ..styles.sidecar import own_style
-from ..styles.subjects import density_style
+from ..styles.subjects import density_style, overview_style
 from .gdal_errors import gdal_errors
 
-#: A raster of DENSITY_FOLDER holds its own file's name under this key. Only those are ever removed.
+#: A raster in a folder holds its own file's name under this key. Only those are ever removed.
 GROUP_FILE = "POI_DENSITY_GROUP_FILE"
 
 
@@ -67,8 +68,12 @@ def _write_density(
             job.warn(tr("{} is left as it was, from an earlier run.").format(path))
         return
     drafts = call.drafts.folder(path.parent)
+    sites = split_parts(parts, summed)
+    whole = job.part(0, 0.3) if sites else job
     with writing(path):
-        used = _write_patches(call, parts, crs, drafts / path.name, {}, job, summed)
+        used = _write_patches(
+            call, parts, crs, drafts / path.name, {}, whole, summed, is_overview=bool(sites)
+        )
         require_room(drafts)
     if used != crs:
         job.log(tr("The density raster is in {}.").format(used.authid() or used.toProj()))
@@ -78,7 +83,22 @@ def _write_density(
             move_in(drafts, _derived(path))
         call.results["DENSITY"] = str(path)
         style_output(call, "DENSITY", density_style)
+        if sites and call.context.willLoadLayerOnCompletion(str(path)):
+            load_raster(call, path, tr("Density, all sites"), "DENSITY", overview_style)
+            for number, file in enumerate(files, 1):
+                title = tr("Density, site {}").format(number)
+                load_raster(call, file, title, "DENSITY", density_style)
 
+    folder = path.with_name(f"{path.stem}_sites")
+    files = {folder / f"site_{number}.tif": own for number, own in enumerate(sites, 1)}
+    if sites or folder.is_dir():
+        _write_folder(call, folder, files, crs, job.part(0.3 if sites else 1, 1), summed)
+    if sites:
+        message = tr(
+            "The sites lie too far apart for one raster, so DENSITY is coarsened to an overview. "
+            "Each of the {} sites has its own raster, in {}."
+        )
+        job.log(message.format(len(sites), folder))
     call.drafts.when_whole(publish)
 
 
@@ -90,20 +110,33 @@ def write_density_folder(
         return
     folder = Path(call.value("FileOutput", "DENSITY_FOLDER"))
     groups = zip(file_stems(located.observations.group_names), located.locations)
-    new = {folder / f"{stem}.tif": place.density for stem, place in groups if place.density}
+    new = {folder / f"{stem}.tif": [place.density] for stem, place in groups if place.density}
+    _write_folder(call, folder, new, crs, job)
+    call.drafts.when_whole(lambda: call.results.update(DENSITY_FOLDER=str(folder)))
+
+
+def _write_folder(
+    call: Call,
+    folder: Path,
+    new: Mapping[Path, Parts],
+    crs: QgsCoordinateReferenceSystem,
+    job: Job,
+    summed: bool = False,
+) -> None:
+    """Write the `new` rasters, and remove those of an earlier run."""
     earlier = {path for path in job.part(0, 0).steps([*folder.glob("*.tif")]) if _is_ours(path)}
     for path in new:
         if path.exists() and not _is_ours(path):
             message = tr(
-                "DENSITY_FOLDER would overwrite {}, which is not marked as a group's density. "
+                "The run would overwrite {}, which is not marked as a density from this plugin. "
                 "Move that file, or choose another folder."
             )
             raise OutputError(message.format(path))
     drafts = call.drafts.folder(folder)
     with writing(folder):
-        for path, patches in job.steps(list(new.items())):
+        for path, parts in job.steps(list(new.items())):
             mark = {GROUP_FILE: path.name}
-            _write_patches(call, [patches], crs, drafts / path.name, mark, job.part(0, 0))
+            _write_patches(call, parts, crs, drafts / path.name, mark, job.part(0, 0), summed)
         require_room(drafts)
 
     def publish() -> None:
@@ -116,7 +149,6 @@ def write_density_folder(
             job.log(tr("Rasters of an earlier run's other groups removed: {}.").format(len(stale)))
         for path in new:
             store_raster_style(call, path, density_style)
-        call.results["DENSITY_FOLDER"] = str(folder)
 
     call.drafts.when_whole(publish)
 
@@ -142,13 +174,15 @@ def _write_patches(
     metadata: dict[str, str],
     job: Job,
     summed: bool = False,
+    is_overview: bool = False,
 ) -> QgsCoordinateReferenceSystem:
     """Write one raster, in `crs` if that holds it, and return the CRS used."""
     grids = Grids([patch.grid for part in parts for patch in part])
     if crs.isGeographic() or not holds(grids, Transform(crs, call.context).from_degrees):
         name = fitting_crs(grids)
         crs = QgsCoordinateReferenceSystem(name if name.startswith("EPSG") else f"PROJ:{name}")
-    raster = mosaic(parts, Transform(crs, call.context).from_degrees, job.part(0, 0.6), summed)
+    project = Transform(crs, call.context).from_degrees
+    raster = mosaic(parts, project, job.part(0, 0.6), summed, is_overview)
     wkt = crs.toWkt(QgsCoordinateReferenceSystem.WktVariant.WKT_PREFERRED_GDAL)
     with gdal_errors() as check:
         _write_geotiff(raster, wkt, path, metadata, check, job.part(0.6, 1))
@@ -175,6 +209,7 @@ def _write_geotiff(
             file.SetMetadataItem(key, value)
         file.SetGeoTransform(raster.geotransform)
         file.GetRasterBand(1).SetMetadata(raster.statistics())
+        file.GetRasterBand(1).SetDescription(tr("relative density"))
         factors = raster.overview_factors()
         file.BuildOverviews("NONE", factors)
         for level in job.steps(range(len(factors) + 1)):

@@ -7,18 +7,25 @@ from pathlib import Path
 from typing import Any, Callable
 
 from qgis.core import (
+    QgsMapLayerLegendUtils,
     QgsProcessingContext,
     QgsProcessingFeedback,
     QgsProcessingLayerPostProcessorInterface,
+    QgsProject,
     QgsRasterLayer,
     QgsVectorLayer,
 )
+from qgis.PyQt.QtCore import QTimer
 
 from ...core.errors import OutputError
+from ...core.job import Job
 from ..compat import set_layer_order, store_style_in_database
-from ..framework.call import Call
+from ..framework.call import Call, FeedbackProgress
 from ..framework.resources import tr
 from ..outputs.destinations import file_of, output_file
+from ..tourist.fonts import warn_of_missing_letters
+from .evidence import link_to_run
+from .fields import present_fields
 from .sidecar import store_style
 
 Style = Callable[[Any], None]
@@ -33,6 +40,8 @@ LAYER_ORDER = (
     "MEMBERS",
     "VIEWPOINTS",
 )
+#: Labels come from the first of these fields, and so many are checked for missing letters.
+LABELLED, MOST_LABELS = ("label", "name", "group"), 1000
 
 
 class _Styler(QgsProcessingLayerPostProcessorInterface):
@@ -50,22 +59,55 @@ class _Styler(QgsProcessingLayerPostProcessorInterface):
         layer.reload()  # the project may hold it from an earlier run
         self._style(layer)
         layer.triggerRepaint()
+        if isinstance(layer, QgsRasterLayer):  # it may not be in the layer tree yet
+            QTimer.singleShot(0, partial(_title_legend, layer.id()))
+        elif layer.labelsEnabled():
+            fields = (layer.fields().indexOf(name) for name in LABELLED)
+            index = next((index for index in fields if index >= 0), -1)
+            texts = [str(text) for text in layer.uniqueValues(index, MOST_LABELS)]
+            warn_of_missing_letters(texts, Job(FeedbackProgress(feedback)))
+
+
+def _title_legend(layer_id: str) -> None:
+    """QGIS would add "Band 1" and "(Gray)", which no style can prevent."""
+    node = QgsProject.instance().layerTreeRoot().findLayer(layer_id)
+    if node is not None:
+        QgsMapLayerLegendUtils.setLegendNodeUserLabel(node, 0, tr("Relative density"))
+        node.layer().legendChanged.emit()
 
 
 def style_output(call: Call, name: str, style: Style | None) -> None:
     """Style the finished output `name`."""
-    if style is None:
-        return
     destination = call.results[name]
+    is_raster = call.algorithm.parameterDefinition(name).type() == "rasterDestination"
+    is_stored = style is not None and output_file(call, name)
+    if style is None or not is_raster:
+        style = partial(_dress, style, call.id, name)
     if call.context.willLoadLayerOnCompletion(destination):
         details = call.context.layerToLoadOnCompletionDetails(destination)
         details.setPostProcessor(_Styler(style))
         set_layer_order(details, (*LAYER_ORDER, name).index(name))
-    if output_file(call, name):
-        is_raster = call.algorithm.parameterDefinition(name).type() == "rasterDestination"
+    if is_stored:
         store = store_raster_style if is_raster else _store_vector_style
         # Last of all, when it is known which files share a name.
         call.drafts.when_whole(partial(store, call, destination, style))
+
+
+def _dress(style: Style | None, run: str, output: str, layer: QgsVectorLayer) -> None:
+    """A vector output's own `style`, and what all of them get."""
+    if style:
+        style(layer)
+    present_fields(layer, output)
+    link_to_run(layer, run, output)
+
+
+def load_raster(call: Call, path: Path, title: str, output: str, style: Style) -> None:
+    """Have QGIS load a raster that goes with `output`, in the same place among the layers."""
+    details = QgsProcessingContext.LayerDetails(title, call.context.project(), output)
+    details.forceName = True
+    details.setPostProcessor(_Styler(style))
+    set_layer_order(details, LAYER_ORDER.index(output))
+    call.context.addLayerToLoadOnCompletion(str(path), details)
 
 
 def store_raster_style(call: Call, path: str | Path, style: Style) -> None:

@@ -26,8 +26,6 @@ from .symbols import BLUE, WHITE, label_settings, show_labels
 
 RED = "#b5382a"
 LABEL_POINTS = 7.5
-#: Windows, macOS and Linux each come with one of these.
-COMMON_FONTS = ("Arial", "Helvetica", "DejaVu Sans", "Liberation Sans")
 VIEWPOINT_SCALE = 30_000
 _SYMBOL = QgsSymbolLayer.Property
 _LABEL = QgsPalLayerSettings.Property
@@ -65,16 +63,6 @@ def name_fields(layer: QgsVectorLayer, **own: str) -> None:
     }
     for index, name in enumerate(layer.fields().names()):
         layer.setFieldAlias(index, aliases.get(name, ""))
-
-
-def plain_labels(field: str, points: float, bold: bool = False) -> QgsPalLayerSettings:
-    """In this computer's own font. Another that lacks it takes a common one, without a warning."""
-    settings = label_settings(field, points)
-    text = settings.format()
-    text.setFont(font(bold))
-    text.setFamilies([font().family(), *COMMON_FONTS])
-    settings.setFormat(text)
-    return settings
 
 
 def landmarks_style(layer: QgsVectorLayer) -> None:
@@ -171,7 +159,7 @@ def _define(part: QgsSymbolLayer, expressions: dict[Any, str]) -> None:
 
 
 def _label_below(layer: QgsVectorLayer, field: str, size: str, more: dict[Any, str]) -> None:
-    settings = plain_labels(field, LABEL_POINTS, bold=True)
+    settings = label_settings(field, LABEL_POINTS, bold=True)
     label_over_point(settings)
     below = {_LABEL.OffsetQuad: str(_BELOW), _LABEL.OffsetXY: f"array(0, ({size}) / 2 + 0.2)"}
     properties = settings.dataDefinedProperties()

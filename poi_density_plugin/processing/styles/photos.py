@@ -57,10 +57,20 @@ def photos_style(layer: QgsVectorLayer) -> None:
     ):
         root.appendChild(QgsRuleBasedRenderer.Rule(symbol, 0, 0, rule, label))
     layer.setRenderer(QgsRuleBasedRenderer(root))
-    # Shapefiles shorten the field's name.
-    orientation = next(name for name in layer.fields().names() if name.startswith("orientatio"))
-    layer.setMapTipTemplate(_TIP.format(orientation=orientation))
+    layer.setMapTipTemplate(photo_tip(layer))
     layer.setDisplayExpression('file_name("path")')
+
+
+def photo_tip(layer: QgsVectorLayer) -> str:
+    """The picture and its caption, from the fields that the layer has. Empty without a path."""
+    names = layer.fields().names()
+    if "path" not in names:
+        return ""
+    # Shapefiles shorten the field's name.
+    tip = _TIP.format(orientation="orientatio" if "orientatio" in names else "orientation")
+    for name in {"azimuth", "taken", "setting", "note", "orientation"}.difference(names):
+        tip = tip.replace(f'"{name}"', "NULL")
+    return tip
 
 
 def arrow() -> QgsMarkerSymbol:

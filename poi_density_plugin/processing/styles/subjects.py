@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from qgis.core import (
     QgsCategorizedSymbolRenderer,
+    QgsColorRampLegendNodeSettings,
     QgsColorRampShader,
     QgsFillSymbol,
-    QgsLineSymbol,
     QgsMarkerSymbol,
     QgsProperty,
     QgsRasterLayer,
@@ -15,13 +15,16 @@ from qgis.core import (
     QgsSingleBandPseudoColorRenderer,
     QgsSingleSymbolRenderer,
     QgsSymbol,
+    QgsUnitTypes,
     QgsVectorLayer,
 )
 from qgis.PyQt.QtGui import QColor
 
 from ..framework.resources import tr
+from .evidence import probability
+from .evidence import sightlines_style as sightlines_style
 from .seasons import region
-from .symbols import BLUE, INK, SKY, WHITE, label_settings, show_labels
+from .symbols import BLUE, INK, WHITE, label_settings, show_labels
 
 #: Value, colour and opacity. Lightness rises steadily, as in the inferno ramp, and 0 is clear.
 DENSITY_RAMP = (
@@ -45,12 +48,27 @@ def density_style(layer: QgsRasterLayer) -> None:
     ramp = QgsColorRampShader(0, 1)
     ramp.setColorRampItemList(items)
     ramp.setSourceColorRamp(ramp.createColorRamp())
+    legend = QgsColorRampLegendNodeSettings()
+    legend.setMinimumLabel(tr("0, none"))
+    legend.setMaximumLabel(tr("1, the peak"))
+    ramp.setLegendSettings(legend)
     shader = QgsRasterShader(0, 1)
     shader.setRasterShaderFunction(ramp)
     renderer = QgsSingleBandPseudoColorRenderer(layer.dataProvider(), 1, shader)
     renderer.setClassificationMin(0)
     renderer.setClassificationMax(1)
     layer.setRenderer(renderer)
+
+
+def overview_style(layer: QgsRasterLayer) -> None:
+    """It gives way to the sites' own rasters before its cells would show as slabs."""
+    density_style(layer)
+    unit = QgsUnitTypes.fromUnitToUnitFactor(
+        layer.crs().mapUnits(), QgsUnitTypes.DistanceUnit.DistanceMeters
+    )
+    layer.setScaleBasedVisibility(True)
+    layer.setMinimumScale(0)
+    layer.setMaximumScale(1000 * unit * layer.rasterUnitsPerPixelX())  # a cell takes 1 mm
 
 
 def estimates_style(layer: QgsVectorLayer) -> None:
@@ -91,23 +109,9 @@ def uncertainty_style(layer: QgsVectorLayer) -> None:
         _cased_outline(layer, BLUE, "dash")
 
 
-def _probability(layer: QgsVectorLayer) -> str:
-    """The probability field in an expression. Shapefiles shorten its name."""
-    return '"probability"' if "probability" in layer.fields().names() else '"probabilit"'
-
-
 def candidates_style(layer: QgsVectorLayer) -> None:
     """The likelier a building, the more solid its fill."""
     symbol = QgsFillSymbol.createSimple({"color": "#e45a31", "outline_color": INK})
-    opacity = QgsProperty.fromExpression(f"15 + 80 * {_probability(layer)}")
-    symbol.setDataDefinedProperty(QgsSymbol.Property.PropertyOpacity, opacity)
-    layer.setRenderer(QgsSingleSymbolRenderer(symbol))
-
-
-def sightlines_style(layer: QgsVectorLayer) -> None:
-    """Stray lines fade: by their probability, or else by how far they miss."""
-    symbol = QgsLineSymbol.createSimple({"line_color": SKY, "line_width": "0.25"})
-    shown = f'coalesce({_probability(layer)}, exp(-(("residual" / 25) ^ 2)), 0.3)'
-    opacity = QgsProperty.fromExpression(f"8 + 82 * {shown}")
+    opacity = QgsProperty.fromExpression(f"15 + 80 * {probability(layer)}")
     symbol.setDataDefinedProperty(QgsSymbol.Property.PropertyOpacity, opacity)
     layer.setRenderer(QgsSingleSymbolRenderer(symbol))

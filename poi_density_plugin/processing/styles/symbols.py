@@ -11,20 +11,30 @@ from qgis.core import (
 )
 from qgis.PyQt.QtGui import QColor
 
+from ..tourist.fonts import font
+
 #: From Okabe and Ito's palette, whose colours stay apart for colour-blind readers.
 BLUE = "#0072b2"
 SKY = "#56b4e9"
 GREEN = "#009e73"
+VERMILION = "#d55e00"
 INK = "#1a1a1a"
 WHITE = "#ffffff"
+#: Windows, macOS and Linux each come with one of these.
+COMMON_FONTS = ("Arial", "Helvetica", "DejaVu Sans", "Liberation Sans")
 
 
-def label_settings(field: str, size: float = 9) -> QgsPalLayerSettings:
-    """Dark text with a white halo, beside the point."""
+def label_settings(field: str, size: float = 9, bold: bool = False) -> QgsPalLayerSettings:
+    """Dark text with a white halo, beside the point.
+
+    It is in this computer's own font. Another that lacks it takes a common one, without a warning.
+    """
     halo = QgsTextBufferSettings()
     halo.setEnabled(True)
     halo.setSize(0.8)
     text = QgsTextFormat()
+    text.setFont(font(bold))
+    text.setFamilies([font().family(), *COMMON_FONTS])
     text.setSize(size)
     text.setColor(QColor(INK))
     text.setBuffer(halo)

@@ -32,8 +32,8 @@ from ..framework.resources import tr
 from ..inputs.layers import Layer, Rows
 from ..outputs.destinations import file_of, input_layer, output_file
 from ..outputs.sinks import copy_rows, write_layer
-from ..styles.landmarks import name_fields, plain_labels
-from ..styles.symbols import show_labels
+from ..styles.landmarks import name_fields
+from ..styles.symbols import label_settings, show_labels
 from .icon_parameters import pairs
 
 #: The side of an icon on the map, in millimetres: about 64 pixels on a screen.
@@ -153,7 +153,7 @@ def _style(layer: QgsVectorLayer) -> None:
     symbol = QgsMarkerSymbol()
     symbol.changeSymbolLayer(0, marker)
     layer.setRenderer(QgsSingleSymbolRenderer(symbol))
-    labels = plain_labels("group", 9)
+    labels = label_settings("group", 9)
     labels.dist = MARKER_SIZE / 2 + 1
     show_labels(layer, labels)
     name_fields(layer)
