@@ -33,4 +33,4 @@ def classFactory(iface: object) -> object:
     """The entry point that QGIS calls to load the plugin."""
     from .plugin import PoiDensityPlugin
 
-    return PoiDensityPlugin()
+    return PoiDensityPlugin(iface)

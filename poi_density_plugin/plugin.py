@@ -1,9 +1,10 @@
-"""Adds the Processing provider to QGIS, and takes it away again."""
+"""Adds the Processing provider and the menu to QGIS, and takes them away again."""
 
 from __future__ import annotations
 
 import sys
 from pathlib import Path
+from typing import Any
 
 from qgis.core import QgsApplication
 
@@ -14,8 +15,10 @@ VENDOR = str(Path(__file__).with_name("vendor"))
 
 
 class PoiDensityPlugin:
-    def __init__(self) -> None:
+    def __init__(self, iface: Any = None) -> None:
+        self.iface = iface
         self.provider: Provider | None = None
+        self.menu: Any = None
 
     def initProcessing(self) -> None:
         if self.provider is None:
@@ -27,8 +30,16 @@ class PoiDensityPlugin:
 
     def initGui(self) -> None:
         self.initProcessing()
+        if self.iface is not None:
+            from .gui.menu import add_menu
+
+            self.menu = add_menu(self.iface)
 
     def unload(self) -> None:
+        if self.menu is not None:
+            self.iface.pluginMenu().removeAction(self.menu.menuAction())
+            self.menu.deleteLater()
+            self.menu = None
         if self.provider is not None:
             QgsApplication.processingRegistry().removeProvider(self.provider.id())
             self.provider = None

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from importlib.metadata import distribution
 from pathlib import Path
 
+from scripts.manual import manual
+
 ROOT = Path(__file__).parents[1]
 PLUGIN = "poi_density_plugin"
 #: Pure Python, and not in a stock QGIS. Each goes in with its metadata, which holds its licence.
@@ -45,6 +47,8 @@ def build_zip(folder: Path) -> Path:
                     content = ASSERTION.sub(CHECK, content)
                 entry = zipfile.ZipInfo.from_file(path, PLUGIN / place, strict_timestamps=False)
                 archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+        for place, content in manual(ROOT):
+            archive.writestr(f"{PLUGIN}/help/{place.as_posix()}", content, zipfile.ZIP_DEFLATED)
     return target
 
 

@@ -22,6 +22,7 @@ from .algorithms.tag_clusters import TagClusters
 from .algorithms.tourist_map import TouristMap
 from .algorithms.tune import Tune
 from .compat import raster_format
+from .framework.manual import help_url
 from .framework.resources import ICON, RESOURCES
 
 ALGORITHMS = [
@@ -69,4 +70,5 @@ class Provider(QgsProcessingProvider):
             model = QgsProcessingModelAlgorithm()
             model.fromFile(str(path))
             model.setSourceFilePath(str(path))
+            model.setHelpContent({**model.helpContent(), "HELP_URL": help_url(path.stem)})
             self.addAlgorithm(model)

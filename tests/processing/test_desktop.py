@@ -29,9 +29,9 @@ automatically-check-for-updates=false
 """
 
 
-def check_session(folder, layers, others=()):
+def check_session(folder, layers, others=(), script="desktop_session.py"):
     plan = {"folder": str(folder), "layers": layers, "others": others}
-    command = ["qgis", "--nologo", "--noversioncheck", "--code", ROOT / "tests/desktop_session.py"]
+    command = ["qgis", "--nologo", "--noversioncheck", "--code", ROOT / "tests" / script]
     screen = ["xvfb-run", "--auto-servernum"] if shutil.which("xvfb-run") else []
     # The desktop keeps settings, which must not reach the other tests.
     profile = shutil.copytree(os.environ["QGIS_CUSTOM_CONFIG_PATH"], folder / "profile", True)
@@ -63,6 +63,10 @@ def test_every_kind_of_run_leaves_qgis_and_the_files_intact(tmp_path):
         ("importphotos", {"FOLDER": str(tmp_path / "folder")}, ["OUTPUT"]),
     ]
     check_session(tmp_path, {"photos": (photos, "subject")}, others)
+
+
+def test_a_new_user_runs_both_examples_and_opens_a_model(tmp_path):
+    check_session(tmp_path, {}, script="desktop_first_run.py")
 
 
 def test_real_collars_and_phones(real_data, tmp_path):

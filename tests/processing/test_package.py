@@ -2,9 +2,11 @@
 
 import configparser
 import os
+import re
 import subprocess
 import sys
 import zipfile
+from urllib.parse import unquote
 
 import pytest
 from qgis.core import QgsApplication, QgsProcessingModelAlgorithm
@@ -57,6 +59,23 @@ def test_the_zip_meets_the_repositorys_rules(archive):
     )
     assert f"{PLUGIN}/{general['icon']}" in names
     assert f'version = "{general["version"]}"' in (ROOT / "pyproject.toml").read_text()
+
+
+def test_every_help_button_and_link_leads_to_a_page_in_the_zip(archive, tmp_path):
+    archive.extractall(tmp_path)
+    manual = tmp_path / PLUGIN / "help"
+    for algorithm in QgsApplication.processingRegistry().providerById("poidensity").algorithms():
+        page = algorithm.helpUrl().rsplit("/", 1)[1].replace(".md", ".html")
+        assert (manual / "docs" / page).is_file()
+        assert page != "reference.html" or algorithm.name() == "matchbuildings"
+    assert "<table>" in (manual / "docs/outputs.html").read_text()
+    assert 'id="the-density-raster"' in (manual / "docs/outputs.html").read_text()
+    for page in manual.rglob("*.html"):
+        for link in re.findall(r'(?:href|src)="([^":#]+\.(?:html|png|md))[#"]', page.read_text()):
+            assert (page.parent / unquote(link)).is_file(), (page.name, link)
+    script = f"from {PLUGIN}.processing.framework.manual import help_url; print(help_url('tune'))"
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)
+    assert done.stdout.decode().strip() == (manual / "docs/evaluation.html").as_uri()
 
 
 def test_bandit_finds_nothing_in_the_zip(archive, tmp_path):

@@ -18,6 +18,7 @@ from ...core.packages import require_essentials
 from ..outputs.destinations import check_destinations
 from .call import Call
 from .dialog import preselecting_dialog
+from .manual import help_url
 from .resources import ICON, tr
 from .threads import keep_task_threads
 
@@ -66,6 +67,9 @@ class Algorithm(QgsProcessingAlgorithm):
 
     def svgIconPath(self) -> str:
         return ICON
+
+    def helpUrl(self) -> str:
+        return help_url(self.NAME)
 
     def createInstance(self) -> Algorithm:
         return type(self)()
