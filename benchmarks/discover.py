@@ -1,6 +1,7 @@
 """Discovery and events on simulated cities and on real traffic lights.
 
-python -m benchmarks.discover [cities] [noise] [towers] [lights] [events] [speed]
+python -m benchmarks.discover [cities] [noise] [towers] [lights] [corrections]
+                              [events] [alarms] [speed]
 """
 
 from __future__ import annotations
@@ -11,17 +12,21 @@ import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
+from unittest import mock
 
 import numpy as np
 from sklearn.cluster import DBSCAN
 
 from poi_density_plugin.core.discover.events import find_events
+from poi_density_plugin.core.discover.mixture import odds, run, selection, streets
 from poi_density_plugin.core.discover.run import discover
 from poi_density_plugin.core.geodesy import GEOD, Frame
 from poi_density_plugin.core.locate.settings import ESTIMATE_ONLY, Settings
 from poi_density_plugin.core.observations import Observations
 from simulation import bearing_layers as layers
+from simulation import towns
 from simulation.city import DAY, NEW_YEAR, Happening, f1_score, simulate_city
+from simulation.outings import dresden, shuffled_outings
 
 from .harness import qgis_process, real_data, run_heatmap, scratch, table, write_points
 
@@ -70,6 +75,8 @@ def cities() -> None:
         "tourist model, photographers unknown": lambda seed: _tourists(seed, False),
         "viewpoints, 63% stray": lambda seed: layers.city(layers.at_viewpoints, seed),
         "50-300 m all round, 60% stray": lambda seed: layers.city(layers.ringed, seed),
+        "old town, 22 buildings": towns.old_town,
+        "archive, 103 subjects in 4,000 photos": towns.archive,
     }
 
     def scores(seen: Observations, truth: np.ndarray) -> list[float]:
@@ -81,7 +88,7 @@ def cities() -> None:
         ]
 
     table(
-        "Simulated cities of 60 subjects and 24,000 photos: matches within 40 m, mean of 4",
+        "Simulated cities, by default of 60 subjects and 24,000 photos: within 40 m, mean of 4",
         ["City", "F1", "Precision", "Recall", "Paper's maxima, best F1", "DBSCAN, best F1"],
         (
             [name, *np.mean([scores(*make(seed)) for seed in _seeds(4)], axis=0)]
@@ -124,7 +131,7 @@ def lights() -> None:
     paper = {"sigma_position": 1.0, "max_distance": 20.0, "cell_size": 0.25}
     grid = list(itertools.product((1, 1.5, 2, 3), (1, 2, 3)))
     table(
-        "50 real traffic lights, on which the rules for surveys were chosen: F1",
+        "50 real traffic lights, to which the kind instrument was fitted: F1",
         ["Within", "discover", "Paper's maxima (σv 1 m, χ 20 m), best", "DBSCAN of ends, best"],
         (
             [
@@ -134,6 +141,62 @@ def lights() -> None:
                 _best_dbscan(*ends, truth, metres, grid),
             ]
             for metres in (3, 5)
+        ),
+    )
+
+
+def corrections() -> None:
+    switches: dict[str, Any] = {
+        "nothing": (odds, "MISFIT", odds.MISFIT),
+        "crowds as evidence": (odds, "MOST_CROWDING", 0),
+        "cost of misfit": (odds, "MISFIT", 0),
+        "merging what touches": (selection, "TOUCHING", 0),
+        "pairs": (selection, "PEER", np.inf),
+        "streets": (streets, "SHOWN", np.inf),
+        "repeats": (run, "repeats", lambda scene, job: np.ones(len(scene), "f4")),
+    }
+    places = [towns.old_town(seed) for seed in _seeds(3)]
+    for city in (simulate_city(15, 6000, seed) for seed in _seeds(3)):
+        places.append((city.observations, np.column_stack([city.longitude, city.latitude])))
+    aimless = [layers.noise(k, s, 500) for k in layers.NOISES[2:] for s in _seeds(3)]
+
+    def rows() -> Iterator[list[Any]]:
+        for name, switch in switches.items():
+            with mock.patch.object(*switch):
+                scores = [f1_score(_found(seen), truth, 40)[0] for seen, truth in places]
+                false = sum(len(_found(seen)) for seen in aimless)
+            yield [name, np.mean(scores[:3]), np.mean(scores[3:]), false]
+
+    table(
+        "Each correction switched off, on simulated layers",
+        [
+            "Without",
+            "Old town, F1",
+            "Tourist town, F1",
+            "Subjects in 9 layers of bursts or streets",
+        ],
+        rows(),
+    )
+
+
+def alarms() -> None:
+    def tourists(seed: int, has_users: bool) -> Observations:
+        seen = simulate_city(15, 4000, seed, busy_days=(153, 154)).observations
+        return seen if has_users else replace(seen, user=seen.row)
+
+    makers = {
+        "simulated tourists": lambda seed: tourists(seed, True),
+        "simulated tourists, photographers unknown": lambda seed: tourists(seed, False),
+    }
+    if (folder := real_data()) is not None:
+        real = dresden(folder)
+        makers["Dresden, dates shuffled among outings"] = lambda s: shuffled_outings(real, s)
+    table(
+        "Layers without an event in which one is reported, out of 40",
+        ["Layer", "False alarms"],
+        (
+            [name, sum(bool(find_events(make(s), footprints=False).events) for s in _seeds(40))]
+            for name, make in makers.items()
         ),
     )
 
@@ -181,10 +244,10 @@ def speed() -> None:
             names = "ESTIMATES", "FOOTPRINTS", "VIEWPOINTS"
             outputs = {name: scratch() / f"{name}.gpkg" for name in names}
             outputs["DENSITY"] = scratch() / "density.tif"
-            run = qgis_process("poidensity:discover", INPUT=layer, USER_FIELD="user", **outputs)
+            call = qgis_process("poidensity:discover", INPUT=layer, USER_FIELD="user", **outputs)
             quality = f1_score(_found(seen), truth, 40)[0]
-            share = run.seconds / heatmap.seconds
-            yield [f"{count:,}", heatmap.seconds, run.seconds, share, run.megabytes, quality]
+            share = call.seconds / heatmap.seconds
+            yield [f"{count:,}", heatmap.seconds, call.seconds, share, call.megabytes, quality]
 
     table(
         "One simulated city of 60 subjects, whole qgis_process calls",
@@ -195,6 +258,9 @@ def speed() -> None:
 
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
-    parts = {part.__name__: part for part in (cities, noise, towers, lights, events, speed)}
+    parts = {
+        part.__name__: part
+        for part in (cities, noise, towers, lights, corrections, events, alarms, speed)
+    }
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -3,6 +3,7 @@ import pytest
 from qgis.core import QgsProcessingException, QgsRasterLayer, QgsVectorLayer
 
 from simulation import bearing_layers as layers
+from simulation import towns
 from simulation.city import Happening, f1_score, simulate_city
 from tests.processing.driving import TEMPORARY, Log, point_layer, records, run, run_in_background
 
@@ -92,3 +93,19 @@ def test_both_run_as_background_tasks(photos):
         options = {"INPUT": photos, "TIME_FIELD": "taken", "ESTIMATES": TEMPORARY}
         succeeded, results, context = run_in_background(name, **options)
         assert succeeded and context.getMapLayer(results["ESTIMATES"]).featureCount()
+
+
+def test_events_without_bearings_are_placed_at_the_crowd(city):
+    seen = city.observations
+    layer = point_layer(seen.longitude, seen.latitude, taken=seen.time, user=seen.user)
+    options = {"TIME_FIELD": "taken", "USER_FIELD": "user", "FOOTPRINTS": TEMPORARY}
+    results = run("events", INPUT=layer, ESTIMATES=TEMPORARY, **options)
+    for name in ("ESTIMATES", "FOOTPRINTS"):
+        assert [row["placed_by"] for row in records(results[name])] == ["crowd"]
+
+
+def test_the_kind_can_be_stated():
+    (seen, _), log = towns.listening_posts(0, [200 + 100j]), Log()
+    layer = point_layer(seen.longitude, seen.latitude, azimuth=seen.azimuth)
+    results = run("discover", log, INPUT=layer, KIND="instrument", ESTIMATES=TEMPORARY)
+    assert len(records(results["ESTIMATES"])) == 1 and "kind instrument" in log.text

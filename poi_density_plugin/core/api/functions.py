@@ -134,6 +134,7 @@ def discover(
     method: str = methods.METHODS[0],
     cutoff: float = methods.DEFAULT_CUTOFF,
     search_limit: int | None = None,
+    buildings: Any = None,
     wanted: Wanted = EVERYTHING,
     job: Job = DEFAULT_JOB,
     **options: Any,
@@ -142,7 +143,7 @@ def discover(
 
     Parameters
     ----------
-    data, azimuth, wanted, job, **options
+    data, azimuth, buildings, wanted, job, **options
         As in `locate`. With ``tags=``, subjects get names.
     method
         ``adaptive`` or ``sightline-density``.
@@ -173,6 +174,7 @@ def discover(
         read.reading.observations,
         method,
         settings,
+        buildings=read_polygons(buildings),
         cutoff=cutoff,
         search_limit=search_limit,
         wanted=wanted,
@@ -196,7 +198,8 @@ def find_events(
     Parameters
     ----------
     data, azimuth, job, **options
-        As in `locate`, without its settings. With ``tags=``, events get names.
+        As in `locate`, without its settings. With ``tags=``, events get names. Without
+        azimuths, they are placed at their crowds.
     time
         The column of dates and times: datetimes, text or Unix seconds.
     window
@@ -222,7 +225,7 @@ def find_events(
     """
     _settings("find_events", options, set())
     options |= {"azimuth": azimuth, "time": time}
-    read = read_frame(data, options, job.part(0, 0.2), needs_azimuth=True, needs_time=True)
+    read = read_frame(data, options, job.part(0, 0.2), needs_azimuth=False, needs_time=True)
     seen = read.reading.observations
     found = events.find_events(seen, window, job=job.part(0.2, 1))
     return Result(read, event_subjects(found), found.located, job)

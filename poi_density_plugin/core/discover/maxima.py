@@ -19,22 +19,24 @@ from ..observations import Observations
 from ..surface.contours import outline
 from ..surface.patch import Grid, Patch
 from ..surface.summit import TIED, compute
-from .attention import Errors, Subjects
-from .climb import USUAL_SPREAD
+from .mixture.assignment import assign
+from .mixture.kinds import PHOTOS
+from .mixture.model import ErrorModel, Subjects
+from .mixture.scene import Scene
 from .result import Finding
-from .scene import Scene
-from .support import assign
 
-#: The most cells to each side of a maximum that its footprint may reach.
+#: Numerical: the most cells to each side of a maximum that its footprint may reach.
 WINDOW = 100
 
 
 def discover(
-    seen: Observations, settings: Settings, wanted: Wanted, job: Job, cutoff: float
+    observations: Observations, settings: Settings, wanted: Wanted, job: Job, cutoff: float
 ) -> Finding:
     """The maxima that reach `cutoff` times the highest."""
     model, half_angle = model_for(settings)
-    extents, tiles = map_group(seen, np.full(len(seen), half_angle), model, job.part(0, 0.1))
+    extents, tiles = map_group(
+        observations, np.full(len(observations), half_angle), model, job.part(0, 0.1)
+    )
     maps = list(compute(tiles, job.part(0.1, 0.7)))
     peak = max((float(values.max()) for values in maps), default=0.0) or 1.0
     patches = [Patch(tile.grid, values / np.float32(peak)) for tile, values in zip(tiles, maps)]
@@ -48,13 +50,13 @@ def discover(
         locations.append(Location("located", longitude, latitude, footprint=shape))
 
     # The paper gives no photo to any maximum. Each goes to the one that it points at best.
-    plane, scene = Scene.of(seen, settings)
-    traits = np.log([1, model.max_distance / 2, max(model.sigma_position / 2, model.cell)])
+    plane, scene = Scene.of(observations, settings)
+    log_parameters = np.log([1, model.max_distance / 2, max(model.sigma_position / 2, model.cell)])
     place = plane.positions(*np.reshape([(p.longitude, p.latitude) for p in locations], (-1, 2)).T)
-    subjects = Subjects(place, np.tile(traits, (len(place), 1)))
-    errors = Errors(USUAL_SPREAD[0], limit=model.max_distance)
-    subject, probability = np.empty(len(seen), int), np.empty(len(seen))
-    subject[scene.row], probability[scene.row] = assign(scene, subjects, errors, job.part(0.85, 1))
+    subjects = Subjects(place, np.tile(log_parameters, (len(place), 1)))
+    errors = ErrorModel(math.radians(PHOTOS.spread), limit=model.max_distance)
+    given, order = assign(scene, subjects, errors, job.part(0.85, 1)), np.argsort(scene.row)
+    subject, probability = given.subject[order], given.probability[order]
     score = np.array([height for _, height in summits])
     density = [Patch(extent, None) for extent in extents] + patches if wanted.density else []
     return Finding(locations, subject, probability, score, np.full(len(score), np.nan), density)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..arrays import Objects
 from ..errors import InputError
 from ..job import DEFAULT_JOB, Job
 from ..locate.result import Located, Location
@@ -22,6 +23,7 @@ def discover(
     method: str = METHODS[0],
     settings: Settings = DEFAULT_SETTINGS,
     *,
+    buildings: Objects | None = None,
     cutoff: float = DEFAULT_CUTOFF,
     search_limit: int | None = None,
     wanted: Wanted = EVERYTHING,
@@ -31,15 +33,22 @@ def discover(
 
     `cutoff` is the share of the highest maximum that sight-line density asks of the others.
     `search_limit` is the most observations of one site that the adaptive method searches.
+    `buildings` are longitude/latitude polygons, from which it takes a footprint if one matches.
     """
     if method not in METHODS:
         raise InputError(f"There is no method {method!r}. Choose from: {', '.join(METHODS)}.")
     if search_limit is not None and search_limit < 1:
         raise InputError(f"SEARCH_LIMIT must be 1 or more, not {search_limit}.")
+    if np.isnan(observations.azimuth).any():
+        raise InputError("Every observation needs an azimuth.")
     seen = usable(observations)
+    if buildings is not None:
+        settings = replace(settings, buildings=buildings)
     if method == "adaptive":
         found = adaptive.discover(seen, settings, wanted, job.part(0, 0.95), search_limit)
     else:
+        for name in sorted(settings.given().keys() & {"kind", "buildings"}):
+            job.warn(f"The method {method} does not use {name.upper()}.")
         capped = seen.with_user_cap(DEFAULT_USER_CAP)
         found = maxima.discover(capped, settings, wanted, job.part(0, 0.95), cutoff)
 
@@ -49,7 +58,7 @@ def discover(
     seen = replace(seen, group=group, group_names=(*map(str, range(1, count + 1)), None))
     locations = [*(found.locations[index] for index in order), Location.failed("no subject")]
     locations = [
-        replace(location, probability=found.probability[rows])
+        replace(location, probability=found.probability[rows], supporting=len(rows))
         for location, rows in zip(locations, seen.group_rows())
     ]
     names: list[str | None] = [None] * count
@@ -62,8 +71,6 @@ def discover(
 
 def usable(observations: Observations) -> Observations:
     """The rows that have a say, as one group."""
-    if np.isnan(observations.azimuth).any():
-        raise InputError("Every observation needs an azimuth.")
     if not observations.weight.any():
         raise InputError("There is no observation with a weight above 0.")
     if not observations.weight.all():

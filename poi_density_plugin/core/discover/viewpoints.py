@@ -11,12 +11,13 @@ from ..geodesy import GEOD, Frame
 from ..job import Job
 from ..locate.result import Located
 
-#: Cameras share a view within this share of their distance from the subject, or of the usual one.
+#: Prior: cameras share a view within this share of their own or the usual viewing distance.
 SAME_VIEW = 0.3
-#: After the first, a viewpoint needs this many people, and this share of the first one's.
+#: Prior: after the first, a viewpoint needs this many people, and this share of the first one's.
 LEAST_PEOPLE, LEAST_SHARE = 3, 0.2
+#: Prior: more would crowd the map.
 MOST_VIEWPOINTS = 5
-#: Cameras from which the densest place is picked, before it is refined on all.
+#: Numerical: cameras from which the densest place is picked, before it is refined on all.
 SAMPLE = 300
 
 
@@ -35,14 +36,18 @@ class Viewpoint(NamedTuple):
 
 def viewpoints(located: Located, job: Job) -> list[Viewpoint]:
     """Each subject's viewpoints, the one with the most people first."""
-    seen, result = located.observations, []
-    for subject, rows in job.steps(list(enumerate(seen.group_rows()))):
+    observations, result = located.observations, []
+    for subject, rows in job.steps(list(enumerate(observations.group_rows()))):
         if not len(rows):
             continue
         target = located.locations[subject].longitude, located.locations[subject].latitude
-        rows = rows[np.lexsort((seen.latitude[rows], seen.longitude[rows]))]
-        east, north = Frame(*target).project(seen.longitude[rows], seen.latitude[rows])
-        _, person, photos = np.unique(seen.user[rows], return_inverse=True, return_counts=True)
+        rows = rows[np.lexsort((observations.latitude[rows], observations.longitude[rows]))]
+        east, north = Frame(*target).project(
+            observations.longitude[rows], observations.latitude[rows]
+        )
+        _, person, photos = np.unique(
+            observations.user[rows], return_inverse=True, return_counts=True
+        )
         crowds = [
             (len(np.unique(person[is_there])), int(is_there.sum()), middle)
             for middle, is_there in _crowds(east + 1j * north, 1 / photos[person])

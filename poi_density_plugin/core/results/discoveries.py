@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 import shapely
 
-from ..discover.events import Event, Events
+from ..discover.events import Events
 from ..discover.result import Discovery
 from ..discover.viewpoints import Viewpoint, viewpoints
 from ..job import Job
@@ -41,7 +41,7 @@ def viewpoint_table(subjects: Subjects, job: Job) -> OutputTable:
 
 
 def event_subjects(found: Events) -> Subjects:
-    numbers = np.reshape([event[:-1] for event in found.events], (-1, len(Event._fields) - 1))
+    numbers = np.reshape([event[:6] for event in found.events], (-1, 6))
     start, end, strength, evidence, occurrences, period = numbers.T
     columns = {
         "name": texts(event.name for event in found.events),
@@ -53,5 +53,6 @@ def event_subjects(found: Events) -> Subjects:
         "recurs": occurrences > 1,
         "n_times": occurrences.astype(int),
         "every_days": period,
+        "placed_by": texts(event.placed_by for event in found.events),
     }
     return Subjects(found.located, columns)

@@ -6,6 +6,7 @@ from ..framework.algorithm import Algorithm
 from ..framework.call import Call
 from ..framework.resources import tr
 from ..inputs import observation_parameters as observed
+from ..subjects import buildings
 from ..subjects import parameters as subjects
 
 
@@ -39,6 +40,8 @@ class Discover(Algorithm):
                 METHODS,
                 METHODS[0],
             ),
+            subjects.kind(),
+            buildings.parameter(),
             *p.advanced(
                 *observed.fields(
                     "WEIGHT", "AZIMUTH_ERROR", "POSITION_ERROR", "FOV", "DISTANCE", "TIME"
@@ -91,6 +94,7 @@ class Discover(Algorithm):
             read.observations,
             method,
             settings,
+            buildings=buildings.read_buildings(call, read.observations, job.part(0.2, 0.2)),
             cutoff=call.real("CUTOFF"),
             search_limit=call.integer("SEARCH_LIMIT") or None,
             wanted=wanted,

@@ -20,7 +20,8 @@ class Events(Algorithm):
             "Finds subjects that draw attention only for a while, with their dates, place and "
             "strength, and says whether they recur.\n"
             "Each place is compared with its own usual share of the city's photos, so landmarks "
-            "and busy weekends are not events. The outputs play in the Temporal Controller."
+            "and busy weekends are not events. Without bearings, an event is placed at its crowd. "
+            "The outputs play in the Temporal Controller."
         )
 
     def declare(self) -> list[p.Parameter]:
@@ -64,7 +65,9 @@ class Events(Algorithm):
         from ..subjects.discovery_outputs import write_events
 
         job = call.job
-        read = read_observations(call, job.part(0, 0.2), needs_time=True)
+        read = read_observations(
+            call, job.part(0, 0.2), needs_azimuth=False, likes_azimuth=True, needs_time=True
+        )
         found = find_events(
             read.observations,
             call.number("WINDOW"),

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 import shapely
 
+from poi_density_plugin.core.discover.adaptive import audiences
 from poi_density_plugin.core.discover.run import discover
-from poi_density_plugin.core.discover.support import audiences
 from poi_density_plugin.core.discover.viewpoints import viewpoints
 from poi_density_plugin.core.errors import Cancelled, InputError
 from poi_density_plugin.core.geodesy import GEOD, Frame
@@ -51,10 +51,12 @@ def test_subjects_are_ranked_by_people_and_drawn_on_one_scale(town, found):
     located = found.subjects()
     assert (np.diff(located.observations.users_per_group()) <= 0).all()
     assert GEOD.inv(*estimates(located)[0], *town[1][0])[2] < 20
-    assert [patch.values().max() for patch in found.density] != [1] * len(found.density)
-    assert sorted(p.values().max() for p in found.density) == pytest.approx(
-        sorted(found.score**0.5)
+    peaks, people = (
+        [p.values().max() for p in found.density],
+        located.observations.users_per_group(),
     )
+    assert max(peaks) == 1
+    assert min(peaks) == pytest.approx((people[-1] / people[0]) ** 0.5, rel=1e-5)
     for place in located.locations:
         point = shapely.Point(place.longitude, place.latitude)
         assert place.footprint.is_valid and place.footprint.contains(point)
@@ -173,7 +175,9 @@ def test_subjects_are_named_by_their_own_tags():
 
 def test_settings_are_honoured():
     seen = ringed(np.random.default_rng(8), [0], 200, 200, 300, stray=0.3)
-    assert f1(quick(seen, settings=Settings(sigma_azimuth=15)), degrees([0]), 30) == 1
+    tight, loose = (quick(seen, settings=Settings(sigma_azimuth=s)) for s in (15, 35))
+    assert f1(tight, degrees([0]), 30) == 1
+    assert loose.subjects().locations[0].radius > 1.2 * tight.subjects().locations[0].radius
     assert f1(quick(seen, settings=Settings(max_distance=80)), degrees([0]), 100) == 0
     assert f1(quick(replace(seen, weight=np.arange(200.0) % 2)), degrees([0]), 40) == 1
 
@@ -184,7 +188,11 @@ def test_photos_from_one_point_do_not_break_it(method, count):
     rng = np.random.default_rng(count)
     for heading in (np.zeros(count), turns(rng, count)):
         found = discover(observed(np.zeros(count, complex), heading), method)
-        assert method == PAPER or not found.subjects().locations
+        assert len(found.everything.observations) == count
+        places = estimates(found.subjects())
+        # The paper's lines end 500 m out, and the mixture sees no crossing.
+        reach = [GEOD.inv(*place, *degrees([0])[0])[2] for place in places]
+        assert 0 <= max(reach) < 700 if method == PAPER else not reach
 
 
 def test_bad_requests_are_refused(town):
@@ -211,4 +219,4 @@ def test_it_can_be_cancelled(town):
 
 def test_real_traffic_lights_beat_clustering_the_projected_points(real_data):
     seen, truth = layers.traffic_lights(real_data)
-    assert f1(quick(seen), truth, 3) > 0.5
+    assert f1(quick(seen), truth, 3) > 0.55

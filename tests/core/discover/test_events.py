@@ -2,12 +2,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import shapely
 
 from poi_density_plugin.core.discover.events import find_events
 from poi_density_plugin.core.errors import InputError, LimitError
 from poi_density_plugin.core.geodesy import GEOD
 from simulation import bearing_layers as layers
-from simulation.city import DAY, NEW_YEAR, Happening, simulate_city
+from simulation.city import DAY, NEW_YEAR, Happening, f1_score, simulate_city
+from simulation.outings import dresden, shuffled_outings
 
 PLACE = 400 - 300j
 
@@ -52,12 +54,12 @@ def test_row_order_changes_nothing(year):
     assert layers.estimates(one.located) == pytest.approx(layers.estimates(other.located))
 
 
-def test_32_bit_default_integers_change_nothing(year, monkeypatch):
+def test_32_bit_codes_change_nothing(year):
     """As on Windows before numpy 2. One early photo takes steps times photos past 2³¹."""
     seen = with_event(year, np.linspace(100.3, 102.8, 40))
     seen.time[0] = NEW_YEAR - DAY * (2**31 // len(seen) - 101)
     expected = find_events(seen).events
-    monkeypatch.setattr("poi_density_plugin.core.discover.events.int", np.int32, raising=False)
+    seen = replace(seen, user=seen.user.astype(np.int32), row=seen.row.astype(np.int32))
     assert [e[:4] for e in find_events(seen).events] == [e[:4] for e in expected] != []
 
 
@@ -102,3 +104,41 @@ def test_bad_requests_are_refused(year):
         find_events(year, 0)
     with pytest.raises(LimitError, match="would work"):
         find_events(year, 1e-9)
+
+
+def without_bearings(seen):
+    return replace(seen, azimuth=np.full(len(seen), np.nan))
+
+
+def test_a_huge_festival_does_not_distort_what_is_usual(year):
+    (event,) = find_events(with_event(year, np.linspace(100.01, 101.99, 8000))).events
+    assert dates(event) == (100, 101)
+
+
+def test_repeats_by_unknown_people_are_no_crowd(year):
+    copies = [replace(year, time=year.time + 20 * shot) for shot in range(6)]
+    assert not find_events(layers.joined(*copies)).events
+
+
+@pytest.mark.parametrize("prepare", [lambda seen: seen, without_bearings])
+def test_two_events_250_metres_apart_are_two(year, prepare):
+    places = [1900 + 1900j, 2150 + 1900j]
+    photos = layers.ringed(np.random.default_rng(1), places, 100, 30, 100, 8, 0.3)
+    photos = replace(photos, time=NEW_YEAR + DAY * np.random.default_rng(2).uniform(100, 102, 200))
+    found = find_events(prepare(layers.joined(year, photos)))
+    assert f1_score(layers.estimates(found.located), layers.degrees(places), 40)[0] == 1
+
+
+def test_without_bearings_an_event_is_placed_at_its_crowd(year):
+    seen = with_event(year, np.linspace(100.3, 102.8, 60))
+    assert find_events(seen).events[0].placed_by == "bearings"
+    found = find_events(without_bearings(seen))
+    (event,), (place,) = found.events, found.located.locations
+    assert (event.placed_by, place.status, dates(event)) == ("crowd", "weak", (100, 102))
+    assert place.footprint.contains(shapely.Point(layers.degrees([PLACE])[0]))
+
+
+def test_dresden_has_its_street_festival_and_shuffled_dates_have_next_to_nothing(real_data):
+    seen = dresden(real_data)
+    assert "brn" in [event.name for event in find_events(seen).events]
+    assert sum(bool(find_events(shuffled_outings(seen, seed)).events) for seed in range(6)) <= 1

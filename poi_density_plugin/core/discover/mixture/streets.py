@@ -7,25 +7,36 @@ The share of bearings that follow them is learned, and is about 0 in a layer of 
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Floats
-from ..bearings.likelihood import inlier_likelihood_ratio, residual_versine
-from ..job import Job
-from .scene import Scene, coordinates, squares, tree_of
+from ...arrays import Floats
+from ...bearings.likelihood import inlier_likelihood_ratio, residual_versine
+from ...job import Job
+from ..plane import coordinates, squares, tree_of
+from .scene import Scene
 
-#: So many neighbours are taken from 1 in so many photos: for empty streets and for crowded ones.
+#: Numerical: so many neighbours are taken from 1 in so many photos, for empty and crowded streets.
 NEIGHBOURHOODS = (5, 1), (12, 1), (12, 8)
-#: How far bearings stray from the street's direction in radians, and cameras from its middle in m.
+#: Prior: radians by which bearings stray from the street, and metres of cameras from its middle.
 SPREAD, WIDTH = math.radians(8), 4.0
-#: Steps of EM, and the gain in log likelihood for each photo at which streets count as shown.
-STEPS, SHOWN = 20, 0.03
-#: Shares are learned in squares of this many metres, where the layer's count as so many photos.
-DISTRICT, USUAL_WORTH = 200.0, 15.0
+#: Numerical: steps of EM.
+STEPS = 20
+#: Fitted to simulated cities: the gain in log likelihood for each photo that shows streets.
+SHOWN = 0.03
+#: Prior: shares are learned in squares of so many metres, where the layer's are so many photos.
+DISTRICT, PRIOR_PHOTOS = 200.0, 15.0
 
 
-def stray_density(scene: Scene, job: Job) -> Floats:
+def with_streets(scene: Scene, job: Job) -> Scene:
+    """The scene with its strays' density. Bearings along a street err alike, and weigh less."""
+    density = _stray_density(scene, job)
+    weight = scene.weight / np.maximum(density, 1)
+    return replace(scene, stray_bearing=density, weight=weight)
+
+
+def _stray_density(scene: Scene, job: Job) -> Floats:
     """The density of each photo's bearing if it is stray, over a uniform one's."""
     kinds = [np.ones(len(scene), "f4")]
     for count, thinning in job.steps([n for n in NEIGHBOURHOODS if len(scene) > math.prod(n)]):
@@ -47,7 +58,7 @@ def stray_density(scene: Scene, job: Job) -> Floats:
     mixed, parts = densities.sum(axis=0), densities
     for _ in range(STEPS):
         counts = np.array([np.bincount(district, part / mixed) for part in parts])
-        counts += USUAL_WORTH * counts.sum(axis=1, keepdims=True) / len(scene)
+        counts += PRIOR_PHOTOS * counts.sum(axis=1, keepdims=True) / len(scene)
         parts = (counts / counts.sum(axis=0))[:, district] * densities
         mixed = parts.sum(axis=0)
     return mixed.astype("f4") if np.log(mixed).mean() > SHOWN else kinds[0]

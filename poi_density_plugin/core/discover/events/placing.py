@@ -1,0 +1,160 @@
+"""From clusters to events: their own photos, their places, their names and their recurrence."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+from scipy.spatial import cKDTree
+
+from ...arrays import Floats, Integers, Points, group_quantile
+from ...bearings.posterior import CONFIDENCE
+from ...geodesy import GEOD, Frame, wrap_degrees
+from ...job import Job
+from ...locate.result import Located, Location
+from ...locate.settings import DEFAULT_SETTINGS, Wanted
+from ...observations import Observations
+from ...tags.scores import name_groups
+from ..describe import describe
+from ..plane import coordinates
+from .clusters import Cluster
+from .result import Event, Events
+from .splitting import SUBJECTS_APART
+from .visits import DAY, Visits
+
+#: Prior: photos are alike within the crowd's median radius, and this many radians.
+ALIKE_ANGLE = 0.6
+#: Prior: a photo is the event's if that is at least this probable.
+UNUSUAL = 0.3
+#: Numerical: the most photos with which each is compared.
+COMPARED = 500
+#: Prior: metres by which a photo's position may be out.
+POSITION_ERROR = 10.0
+#: Prior: a crowd's ground is the hull of this share of its photos, the nearest to its middle.
+GROUND_SHARE = 0.8
+
+
+class Candidate(NamedTuple):
+    event: Event
+    #: Its observations, and the probability that each is owed to it.
+    rows: Integers
+    weight: Floats
+
+
+def candidate(cluster: Cluster, visits: Visits, observations: Observations) -> Candidate:
+    """A cluster with its photos, less those that are like the ones taken there at other times."""
+    place, is_during = visits.take(cluster.photos), cluster.is_during(visits)
+    offset = place.position - _middle(place.position[is_during])
+    direction = np.nan_to_num(np.exp(1j * np.radians(observations.azimuth[place.row]))).astype(
+        "c16"
+    )
+    radius = np.median(abs(offset[is_during])) + POSITION_ERROR
+    looks = np.hstack([coordinates(offset) / radius, coordinates(direction / ALIKE_ANGLE)])
+
+    def alike(others: Floats) -> Floats:
+        every = len(others) // COMPARED + 1
+        tree = cKDTree(others[::every])
+        return every * tree.query_ball_point(looks[is_during], 1, return_length=True)
+
+    usual = alike(looks[~is_during]) * cluster.share / (1 - cluster.share)
+    excess = np.maximum(alike(looks[is_during]) - 1 - usual, 0) + 0.5
+    weight = excess / (excess + usual)
+    is_kept = weight >= min(UNUSUAL, np.median(weight))
+    rows = place.row[is_during][is_kept]
+    time, evidence = np.asarray(observations.time)[rows], cluster.log_ratio / math.log(10)
+    event = Event(float(time.min()), float(time.max()), cluster.strength, evidence, 1, math.nan)
+    return Candidate(event, rows, weight[is_kept])
+
+
+def placed(observations: Observations, found: list[Candidate], wanted: Wanted, job: Job) -> Events:
+    """The events with their places, without doubles, with their names and recurrence."""
+    if not found:
+        return Events(Located(replace(observations.take(np.empty(0, int)), group_names=()), []), [])
+    rows = np.concatenate([each.rows for each in found])
+    group = np.repeat(np.arange(len(found)), [len(each.rows) for each in found])
+    weight = observations.weight[rows] * np.concatenate([each.weight for each in found])
+    names = tuple(map(str, range(1, len(found) + 1)))
+    photos = replace(observations.take(rows), group=group, weight=weight, group_names=names)
+    places, placed_by = _locations(photos, wanted, job)
+    kept, series = _series([each.event for each in found], places)
+
+    is_kept = np.isin(group, kept)
+    label = np.full(len(observations), -1)
+    label[rows[is_kept]] = rank = np.searchsorted(kept, group[is_kept])
+    titles: list[str | None] = [None] * len(kept)
+    if observations.tags is not None:
+        titles = name_groups(observations.tags, observations.user, label, len(kept))
+    events = []
+    for index, title in zip(kept, titles):
+        event = found[index].event._replace(name=title, placed_by=placed_by[index])
+        starts = sorted(
+            found[other].event.start for other in kept if series[other] == series[index]
+        )
+        if event.occurrences == 1 and len(starts) > 1:
+            period = float(np.median(np.diff(starts))) / DAY
+            event = event._replace(occurrences=len(starts), period=period)
+        events.append(event)
+    photos = replace(
+        photos.take(np.flatnonzero(is_kept)), group=rank, group_names=names[: len(kept)]
+    )
+    return Events(Located(photos, [places[index] for index in kept]), events)
+
+
+def _locations(photos: Observations, wanted: Wanted, job: Job) -> tuple[list[Location], list[str]]:
+    """Each group's subject if its bearings fix one, and else its crowd."""
+    has_bearing = ~np.isnan(photos.azimuth)
+    aimed = np.unique(photos.group[has_bearing])
+    group = np.where(has_bearing, np.searchsorted(aimed, photos.group), -1)
+    subjects = dict(zip(aimed.tolist(), describe(photos, group, DEFAULT_SETTINGS, wanted, job)))
+    places, placed_by = [], []
+    for index, rows in enumerate(photos.group_rows()):
+        subject = subjects.get(index, Location.failed("there are no bearings"))
+        is_fixed = subject.status == "located"
+        places.append(subject if is_fixed else _crowd(photos, rows, subject.reason, wanted))
+        placed_by.append("bearings" if is_fixed else "crowd")
+    return places, placed_by
+
+
+def _crowd(photos: Observations, rows: Integers, reason: str | None, wanted: Wanted) -> Location:
+    """The middle of these photos, with the radius that holds 95% of their people."""
+    frame = Frame.around(photos.longitude[rows], photos.latitude[rows])
+    east, north = frame.project(photos.longitude[rows], photos.latitude[rows])
+    _, person, count = np.unique(photos.user[rows], return_inverse=True, return_counts=True)
+    position, weight = east + 1j * north, photos.weight[rows] / count[person]
+    middle = _middle(position, weight)
+    gap, footprint = abs(position - middle), None
+    radius, core = (
+        group_quantile(gap, 0 * person, share, weight).item()
+        for share in (CONFIDENCE, GROUND_SHARE)
+    )
+    if wanted.footprint:
+        hull = shapely.multipoints(coordinates(position[gap <= core])).convex_hull
+        footprint = frame.unproject_geometry(shapely.MultiPolygon([hull.buffer(POSITION_ERROR)]))
+    longitude, latitude = frame.unproject(middle.real, middle.imag)
+    at = float(wrap_degrees(longitude)), float(latitude)
+    return Location("weak", *at, reason, radius + POSITION_ERROR, footprint)
+
+
+def _middle(position: Points, weight: Floats | None = None) -> complex:
+    one = np.zeros(len(position), int)
+    return complex(*(group_quantile(v, one, 0.5, weight).item() for v in coordinates(position).T))
+
+
+def _series(events: list[Event], places: list[Location]) -> tuple[list[int], list[int]]:
+    """Those that are no double of a better one, and for each the first event at its place."""
+    longitude, latitude = np.array([(place.longitude, place.latitude) for place in places]).T
+    start, end = np.array([event[:2] for event in events]).T
+    is_single = np.array([event.occurrences == 1 for event in events])
+    kept: list[int] = []
+    series = list(range(len(events)))
+    for index, event in enumerate(events):
+        here = np.full(len(kept), longitude[index]), np.full(len(kept), latitude[index])
+        is_here = GEOD.inv(*here, longitude[kept], latitude[kept])[2] < SUBJECTS_APART
+        is_then = (start[kept] <= event.end) & (end[kept] >= event.start)
+        if not (is_here & is_then & (is_single[kept] == is_single[index])).any():
+            series[index] = series[kept[is_here.argmax()]] if is_here.any() else index
+            kept.append(index)
+    return kept, series

@@ -1,0 +1,1 @@
+"""Finding the subjects of ungrouped bearings, as the components of a mixture."""

@@ -1,0 +1,129 @@
+"""The set of subjects that best explains a scene: add, split, refit, merge and drop, in rounds."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from ...arrays import members
+from ...job import Job
+from ...stats import GOLDEN
+from ..plane import coordinates
+from .fit import PositionInformation, fit_map
+from .hyperparameters import Hyperparameters
+from .learning import learn
+from .model import BLUR, NO_SUBJECTS, PairLikelihood, Pairs, Subjects, Sums, gain
+from .odds import MixtureFit, cost
+from .proposals import CHUNK, propose, scales
+from .scene import Scene
+from .selection import pruned
+
+#: Numerical: rounds for a large and for a small scene, and the most photos in a small one.
+ROUNDS, SMALL_ROUNDS, SMALL = 4, 8, 5000
+#: Numerical: a subject is tried as two if it gains this many times its cost, and the halves go on
+#: to be tested if they gain this much more.
+SPLIT_GAIN, SPLIT = 3.0, 3.0
+#: Numerical: in so many first rounds a small scene may not lower the rate of subjects, which would
+#: end the search too soon.
+WARM = 2
+
+
+def search(scene: Scene, prior: Hyperparameters, job: Job) -> MixtureFit:
+    if len(scene) > SMALL:
+        return _rounds(scene, prior, range(ROUNDS), job)
+    fits, starts = [], prior.kind.starts
+    for index, (start, part) in enumerate(zip(starts, job.parts([1] * len(starts)))):
+        is_fixed = not prior.spread_prior[1]
+        errors = prior.errors._replace(spread=prior.errors.spread * (1 if is_fixed else start))
+        turns = range(index * SMALL_ROUNDS, (index + 1) * SMALL_ROUNDS)
+        kind = prior.kind._replace(blur=prior.kind.blur * start)
+        fits.append(_rounds(scene, replace(prior, kind=kind, errors=errors), turns, part))
+    return max(fits, key=lambda each: each.log_likelihood() - each.cost.sum())
+
+
+def _rounds(scene: Scene, prior: Hyperparameters, turns: range, job: Job) -> MixtureFit:
+    found = MixtureFit.of(scene, NO_SUBJECTS, prior, 0, job)
+    for turn, part in zip(turns, job.parts([1] * len(turns))):
+        subjects = Subjects.join(found.subjects, _births(found, turn, part.part(0, 0.5)))
+        part.report(0.5)
+        if not len(subjects):
+            break
+        found = MixtureFit.of(scene, subjects, found.prior, 4, part)
+        found = pruned(found, part)
+        if turn % 2 and len(halves := _split(found, turn, part)) > len(found.subjects):
+            found = pruned(MixtureFit.of(scene, halves, found.prior, 3, part), part)
+        part.report(0.8)
+        if len(found.subjects):
+            subjects, prior = learn(found, part)
+            if turn - turns[0] < WARM and len(scene) <= SMALL:
+                prior = replace(prior, rate=max(prior.rate, found.prior.rate))
+            found = MixtureFit.of(scene, subjects, prior, 3, part)
+    return pruned(found, job)
+
+
+def _births(found: MixtureFit, turn: int, job: Job) -> Subjects:
+    """The proposals with odds above 1, each after all earlier ones have taken their photos."""
+    scene, prior, born = found.scene, found.prior, [NO_SUBJECTS]
+    totals = Sums(found.totals.aimed.copy(), found.totals.pull.copy())
+    for scale in job.steps(scales(len(scene))):
+        subjects = propose(scene, totals, scale, prior, turn, job)
+        radius = np.minimum(subjects.horizon(), prior.errors.limit)
+        sizes = scene.tree.query_ball_point(coordinates(subjects.place), radius, return_length=True)
+        batch = np.unique(np.cumsum(sizes) // CHUNK, return_inverse=True)[1]
+        for rows in members(batch, int(batch.max(initial=-1)) + 1):
+            born.append(_admitted(scene, subjects.take(rows), totals, prior, job))
+    return Subjects.join(*born)
+
+
+def _admitted(
+    scene: Scene, subjects: Subjects, totals: Sums, prior: Hyperparameters, job: Job
+) -> Subjects:
+    """Those that gain more than they cost, the best first. Each is added to `totals`."""
+    pairs = Pairs.around(scene, subjects, prior.errors.limit)
+    others, weight = totals.take(pairs.photo), pairs.scene.weight
+    fitted = fit_map(pairs, subjects, prior, others, 3, job)
+    position = PositionInformation(fitted, weight * fitted.responsibility(others), prior.kind.decay)
+    needed = cost(fitted, others, position, prior)
+    log_odds, accepted = pairs.total(fitted.gains(others)) - needed, []
+    for index in np.argsort(-log_odds, kind="stable")[: np.count_nonzero(log_odds > 0)]:
+        own = pairs.of_subject(index)
+        photo, aimed, pull = pairs.photo[own], fitted.aimed[own], fitted.pull[own]
+        if weight[own] @ gain(aimed, pull, totals.take(photo)) > needed[index]:
+            totals.aimed[photo] += aimed
+            totals.pull[photo] += pull
+            accepted.append(index)
+    return fitted.subjects.take(np.array(accepted, int))
+
+
+def _split(found: MixtureFit, turn: int, job: Job) -> Subjects:
+    """The subjects, cut in two where that fits much better. Each `turn` has its own angle."""
+    is_tried = found.gain > SPLIT_GAIN * found.cost
+    whole, sizes = found.subjects.take(is_tried), found.pairs.sizes[is_tried]
+    if not len(whole):
+        return found.subjects
+    compass = found.prior.errors.spread * found.position.distance[is_tried]
+    angle = math.pi * (np.arange(len(whole)) + turn) * GOLDEN
+    shift = np.hypot(np.exp(whole.log_parameters[:, BLUR]), compass / 2) * np.exp(1j * angle)
+    halved = whole.log_parameters - np.log([2, 1, 1.5])
+    halves = Subjects.join(
+        Subjects(whole.place + shift, halved), Subjects(whole.place - shift, halved)
+    )
+    own = np.tile(np.flatnonzero(found.pairs.repeat(is_tried)), 2)
+    pairs, rest = (
+        Pairs.of(found.scene, np.tile(sizes, 2), found.pairs.photo[own]),
+        found.others.take(own),
+    )
+
+    def with_twin(each: PairLikelihood) -> Sums:
+        return Sums(*(a + np.roll(b, len(own) // 2) for a, b in zip(rest, (each.aimed, each.pull))))
+
+    fitted = fit_map(pairs, halves, found.prior, with_twin, 8, job)
+    both = pairs.total(fitted.gains(rest))[: len(whole)]
+    both += pairs.total(fitted.gains(with_twin(fitted)))[len(whole) :]
+    is_better = both - found.gain[is_tried] > SPLIT
+    is_tried[is_tried] = is_better
+    return Subjects.join(
+        found.subjects.take(~is_tried), fitted.subjects.take(np.tile(is_better, 2))
+    )

@@ -1,0 +1,103 @@
+"""Dropping the subjects whose odds are below 1, and merging those that are really one."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ...arrays import Floats, Integers
+from ...job import Job
+from .fit import fit_map
+from .model import BLUR, PULL, Pairs, Subjects, Sums, gain
+from .odds import MixtureFit
+
+#: Numerical: the most that a neighbour wins back, by being refitted, for each photo that it shares.
+REGAINED = 3.0
+#: Numerical: a subject with less than this share of its neighbour's support goes without moving it.
+SLIGHT = 0.1
+#: Fitted to simulated towers: two subjects are a pair if the weaker has these log odds and this
+#: share of the other's support, and they are this share of the viewing distance apart.
+PLAIN, PEER, RESOLVED = 4.0, 0.4, 0.45
+#: Fitted likewise: beside a sure subject, its pair is likelier than elsewhere by these log odds.
+PAIRING = 5.0
+#: Prior: closer than this many times their blur, two subjects overlap, and are parts of one.
+TOUCHING = 2.5
+#: Numerical: further apart than this many viewing distances, the weaker is not blended in.
+APART = 1.5
+
+
+def pruned(found: MixtureFit, job: Job) -> MixtureFit:
+    """The same, until every subject has odds above 1, alone and beside its closest rival."""
+    is_cleared = np.zeros(len(found.subjects), bool)
+    while len(found.subjects):
+        subjects, log_odds, support = found.subjects, found.log_odds, found.position.support
+        heir, shared = _closest_rivals(found)
+        is_slight = support < SLIGHT * support[heir]
+        gap = abs(subjects.place - subjects.place[heir])
+        is_pair = (log_odds > PLAIN) & (support > PEER * support[heir])
+        is_pair &= gap > RESOLVED * found.position.distance
+        blur = np.exp((subjects.log_parameters[:, BLUR] + subjects.log_parameters[heir, BLUR]) / 2)
+        is_part = (gap < TOUCHING * blur) & (shared > 0) & ~is_pair
+        is_doubtful = (log_odds < REGAINED * shared) & (shared > 0) & ~is_cleared
+        weak = np.flatnonzero((is_doubtful | is_part) & ~(is_slight & (log_odds < 0)))
+        mergers: dict[int, Subjects] = {}
+        for index in weak.tolist():
+            merged, loss = _merger(found, index, heir[index], job)
+            loss = 0 if is_part[index] else loss + PAIRING * is_pair[index]
+            if loss < found.gain[index]:
+                log_odds[index], mergers[index] = loss - found.cost[index], merged
+        is_cleared[weak] = log_odds[weak] >= 0
+
+        place, parameters = subjects.place.copy(), subjects.log_parameters.copy()
+        is_kept, is_moved = np.ones(len(subjects), bool), np.zeros(len(subjects), bool)
+        for index in np.argsort(log_odds, kind="stable")[: np.count_nonzero(log_odds < 0)].tolist():
+            other = heir[index]
+            if is_moved[index] or not is_kept[other] or (is_moved[other] and not is_slight[index]):
+                continue
+            if index in mergers and not is_moved[other]:
+                place[other] = mergers[index].place[0]
+                parameters[other] = mergers[index].log_parameters[0]
+            is_kept[index], is_moved[other] = False, True
+        if is_kept.all():
+            break
+        is_cleared = (is_cleared & ~is_moved)[is_kept]
+        subjects = Subjects(place, parameters).take(is_kept)
+        found = MixtureFit.of(found.scene, subjects, found.prior, 2, job)
+    return found
+
+
+def _closest_rivals(found: MixtureFit) -> tuple[Integers, Floats]:
+    """The stronger subject that claims most of each one's support, or itself, and how much."""
+    likelihood, others, count = found.likelihood, found.others, len(found.subjects)
+    claims = likelihood.responsibility(others)
+    claims += likelihood.pull / (likelihood.pull + others.pull) / 2
+    shared = (found.by_subject(found.share) @ found.by_subject(claims).T).tocoo()
+    standing = np.argsort(np.argsort(found.log_odds))
+    entries = np.flatnonzero(standing[shared.row] < standing[shared.col])
+    entries = entries[np.argsort(-shared.data[entries], kind="stable")]
+    weak, first = np.unique(shared.row[entries], return_index=True)
+    heir, amount = np.arange(count), np.zeros(count)
+    heir[weak], amount[weak] = shared.col[entries[first]], shared.data[entries[first]]
+    return heir, amount
+
+
+def _merger(found: MixtureFit, weak: int, strong: int, job: Job) -> tuple[Subjects, float]:
+    """One subject in place of two, and the log likelihood that this loses."""
+    likelihood, subjects, support = found.likelihood, found.subjects, found.position.support
+    own = np.r_[found.pairs.of_subject(weak), found.pairs.of_subject(strong)]
+    photo, slot = np.unique(found.pairs.photo[own], return_inverse=True)
+    aimed, pull = (np.bincount(slot, v[own]) for v in (likelihood.aimed, likelihood.pull))
+    others = Sums(*((a[photo] - b).astype("f4") for a, b in zip(found.totals, (aimed, pull))))
+    pairs = Pairs.of(found.scene, np.array([len(photo)]), photo)
+    before = np.dot(pairs.scene.weight, gain(aimed, pull, others))
+
+    gap = subjects.place[weak] - subjects.place[strong]
+    part = support[weak] / (support[weak] + support[strong])
+    part *= abs(gap) < APART * found.position.distance[strong]
+    blend = np.array([[part, 1 - part]]) @ subjects.log_parameters[[weak, strong]]
+    blend[:, PULL] -= np.log1p(-min(part, 0.5))
+    blend[:, BLUR] = np.log(np.exp(2 * blend[:, BLUR]) + part * (1 - part) * abs(gap) ** 2 / 4) / 2
+    start = Subjects(subjects.place[[strong]] + part * gap, blend)
+    merged = fit_map(pairs, start, found.prior, others, 3, job)
+    # Two may only prop each other up. Having neither saves the stronger one's cost as well.
+    after = max(merged.gains(others).sum(dtype=float), found.cost[strong])
+    return merged.subjects, float(before - after)

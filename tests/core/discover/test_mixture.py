@@ -1,0 +1,133 @@
+"""The mixture's derivatives, and one case for each of its corrections."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from poi_density_plugin.core.discover.mixture import odds
+from poi_density_plugin.core.discover.mixture.fit import PositionInformation, parameter_scores
+from poi_density_plugin.core.discover.mixture.hyperparameters import Hyperparameters
+from poi_density_plugin.core.discover.mixture.kinds import INSTRUMENT, PHOTOS, kind_of
+from poi_density_plugin.core.discover.mixture.model import (
+    ErrorModel,
+    PairLikelihood,
+    Pairs,
+    Subjects,
+    Sums,
+)
+from poi_density_plugin.core.discover.mixture.repeats import repeats
+from poi_density_plugin.core.discover.mixture.run import find_subjects
+from poi_density_plugin.core.discover.mixture.scene import Scene
+from poi_density_plugin.core.discover.mixture.streets import with_streets
+from poi_density_plugin.core.job import SERIAL_JOB
+from poi_density_plugin.core.locate.settings import Settings
+from simulation import bearing_layers as layers
+from simulation import towns
+from simulation.city import simulate_city
+
+ALONE = Sums(*np.ones((2, 1), "f4"))
+
+
+def scene_of(observations):
+    return Scene.of(observations, Settings())[1]
+
+
+def count(observations):
+    return len(find_subjects(observations, Settings(), None, SERIAL_JOB).log_odds)
+
+
+def likelihood(place, log_parameters, is_light, has_ranges=False):
+    rng = np.random.default_rng(0)
+    seen = layers.ringed(rng, [0], 60, noise=8, stray=0.2)
+    scene = scene_of(replace(seen, distance=rng.uniform(80, 250, 60)) if has_ranges else seen)
+    pairs = Pairs.of(scene, np.array([60]), np.arange(60))
+    subjects = Subjects(np.array([place], complex), np.array([log_parameters]))
+    return PairLikelihood(pairs, subjects, ErrorModel(0.15, is_light=is_light))
+
+
+@pytest.mark.parametrize("is_light", [False, True])
+@pytest.mark.parametrize("column", range(3))
+def test_parameter_scores_match_finite_differences(column, is_light):
+    at, step = np.log([1.5, 150, 40]), 0.01 * np.eye(3)[column]
+    low, high = (likelihood(20j, at + s, is_light).gains(ALONE) for s in (-step, step))
+    score = parameter_scores(likelihood(20j, at, is_light), ALONE)[column]
+    assert score == pytest.approx((high - low) / 0.02, abs=1e-3)
+
+
+@pytest.mark.parametrize("is_light", [False, True])
+@pytest.mark.parametrize("has_ranges", [False, True])
+def test_the_gradient_of_a_place_matches_finite_differences(is_light, has_ranges):
+    """With an endless reach and no blur, the pull and the variance do not depend on the place."""
+
+    def at(place):
+        return likelihood(place, np.log([1, 1e5, 1e-3]), is_light, has_ranges)
+
+    here = at(30 + 20j)
+    gradient = PositionInformation(here, here.responsibility(ALONE), 0).gradient
+    slopes = [
+        (at(30 + 20j + s).gains(ALONE) - at(30 + 20j - s).gains(ALONE)).sum() for s in (0.5, 0.5j)
+    ]
+    assert gradient.item() == pytest.approx(complex(*slopes), rel=0.01)
+
+
+def test_the_information_is_the_curvature_where_bearings_are_exact():
+    position = np.array([100, 150j, -80 - 60j, 200 + 90j])
+    scene = scene_of(layers.observed(position, layers.toward(-position)))
+    pairs, centre = (
+        Pairs.of(scene, np.array([4]), np.arange(4)),
+        scene.position.mean() - position.mean(),
+    )
+
+    def at(offset):
+        subjects = Subjects(np.array([centre + offset]), np.log([[1, 1e5, 1e-3]]))
+        return PairLikelihood(pairs, subjects, ErrorModel(0.1))
+
+    information = PositionInformation(at(0), np.ones(4), 0)
+    for unit in 1, 1j, (1 + 1j) / 2**0.5:
+        curvature = np.log(at(0).aimed ** 2 / at(unit).aimed / at(-unit).aimed).sum()
+        expected = information.mean + (information.skew * np.conj(unit) ** 2).real
+        assert expected.item() == pytest.approx(curvature, rel=0.02)
+
+
+def test_the_gradient_of_the_prior_matches_finite_differences():
+    prior = Hyperparameters(PHOTOS, ErrorModel(0.1), 0.1, np.array([0.0, 4, 2]), (0.1, 1))
+    at, steps = np.array([[0.7, 3.1, 2.2]]), 1e-5 * np.eye(3)
+    slopes = (prior.log_prior(at + steps) - prior.log_prior(at - steps)) / 2e-5
+    assert prior.prior_derivatives(at)[0][0] == pytest.approx(slopes)
+
+
+def test_a_burst_is_one_line_and_a_crowd_is_many():
+    rng = np.random.default_rng(0)
+    burst = layers.observed(layers.scatter(rng, 20), rng.normal(0, 0.03, 20))
+    crowd = layers.observed(30 * layers.scatter(rng, 200), rng.normal(0, 0.03, 200))
+    assert 1 <= (1 / repeats(scene_of(burst), SERIAL_JOB)).sum() < 1.2
+    assert (1 / repeats(scene_of(crowd), SERIAL_JOB)).sum() > 130
+
+
+def test_bearings_along_streets_are_expected_and_weigh_less():
+    streets, open_ground = (
+        with_streets(scene_of(layers.noise(kind, 0, 1000)), SERIAL_JOB)
+        for kind in ("one-way streets", "uniform")
+    )
+    assert np.median(streets.stray_bearing) > 2 and np.median(streets.weight) < 0.5
+    assert (open_ground.stray_bearing == 1).all() and (open_ground.weight == 1).all()
+
+
+def test_the_kind_follows_the_layer_unless_it_is_stated():
+    posts, survey = towns.listening_posts(0, [0])[0], towns.street_survey(0)[0]
+    assert [kind_of(scene_of(each), None) for each in (posts, survey)] == [INSTRUMENT] * 2
+    assert kind_of(scene_of(posts), "photos") == PHOTOS
+    for kind in layers.NOISES:
+        assert kind_of(scene_of(layers.noise(kind, 0, 300)), None) == PHOTOS
+
+
+def test_crowds_bring_out_faint_subjects(monkeypatch):
+    seen = simulate_city(15, 2500, 0).observations
+    with_crowds = count(seen)
+    monkeypatch.setattr(odds, "MOST_CROWDING", 0)
+    assert count(seen) < with_crowds <= 15
+
+
+def test_a_much_photographed_subject_stays_one():
+    assert count(simulate_city(1, 6000, 0, aimless_share=0).observations) == 1

@@ -1,0 +1,77 @@
+"""Layers whose subjects are plain to see, but hard to tell apart."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import shapely
+
+from poi_density_plugin.core.discover.run import discover
+from poi_density_plugin.core.geodesy import GEOD, area
+from poi_density_plugin.core.locate.run import locate
+from poi_density_plugin.core.locate.settings import ESTIMATE_ONLY, Settings
+from simulation import bearing_layers as layers
+from simulation import towns
+
+SOURCES = [200 + 100j, -400 + 300j, 100 - 450j]
+
+
+def f1(observations, truth, metres, **settings):
+    found = discover(observations, settings=Settings(**settings), wanted=ESTIMATE_ONLY)
+    return layers.f1(found, truth, metres)
+
+
+@pytest.mark.parametrize("sources", [1, 3])
+@pytest.mark.parametrize("seed", range(2))
+def test_fixed_towers_find_their_sources_and_no_ghost(seed, sources):
+    assert f1(*towns.listening_posts(seed, SOURCES[:sources]), 60) == 1
+
+
+def test_times_tell_two_towers_sources_from_their_ghosts():
+    layer, truth = towns.listening_posts(
+        0, [-200 - 200j, 300 - 400j, 100 + 230j], towns.TOWERS[:2], timed=True
+    )
+    assert f1(layer, truth, 60) == 1
+    assert f1(replace(layer, time=None), truth, 60) < 1
+
+
+def test_a_street_survey_needs_the_instrument_kind():
+    layer, truth = towns.street_survey(0)
+    assert f1(layer, truth, 3) >= 0.85 > f1(layer, truth, 3, kind="photos")
+
+
+def test_a_peak_is_found_from_a_town_five_kilometres_away():
+    rng = np.random.default_rng(0)
+    town = layers.anywhere(rng, 300, 2000)
+    layer = layers.observed(town, layers.toward(5000j - town) + rng.normal(0, 0.05, 300))
+    assert f1(layer, layers.degrees([5000j]), 400) == 1
+
+
+def test_two_subjects_60_metres_apart_are_two():
+    pairs = (
+        layers.ringed(np.random.default_rng(s), [0, 60], 150, 40, 150, 10, 0.4, 5) for s in range(4)
+    )
+    assert [f1(layer, layers.degrees([0, 60]), 20) for layer in pairs] == [1] * 4
+
+
+def test_most_of_an_old_town_is_found():
+    assert np.mean([f1(*towns.old_town(seed), 40) for seed in range(2)]) >= 0.7
+
+
+def test_an_archive_by_few_photographers_gives_its_small_monuments():
+    assert f1(*towns.archive(0), 40) >= 0.7
+
+
+def test_locate_and_discover_agree_on_a_lone_subject():
+    layer = layers.ringed(np.random.default_rng(0), [0], 100, 40, 120, 10, 0.3)
+    (one,), (other,) = locate(layer).locations, discover(layer).subjects().locations
+    assert GEOD.inv(one.longitude, one.latitude, other.longitude, other.latitude)[2] < 1
+    assert other.radius == pytest.approx(one.radius, rel=0.1)
+    assert area(other.footprint) == pytest.approx(area(one.footprint), rel=0.1)
+
+
+def test_a_matching_building_is_the_footprint():
+    layer = layers.ringed(np.random.default_rng(0), [0], 100, 40, 120, 10, 0.3)
+    boxes = layers.HOME.unproject_geometry(shapely.box([-15, 200], -12, [15, 230], 12))
+    (place,) = discover(layer, buildings=boxes).subjects().locations
+    assert place.basis == "building" and area(place.footprint) == pytest.approx(720, rel=0.01)
