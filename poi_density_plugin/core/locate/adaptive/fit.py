@@ -84,10 +84,7 @@ def fit(learned: Hyperparameters, batch: GroupBatch) -> Fit:
     rough = Quadrature.of(batch, learned.grid)
     batch, prior = rough.batch, learned.prior(batch)
     chance = responsibilities(rough.log_evidence, prior)
-    # The posterior takes it that there is a subject. Whether there is, the odds say.
-    is_noise = models.stray == 1
-    by_model = (chance.sum(axis=2) + 1e-300) * ~is_noise
-    by_model /= by_model.sum(axis=1, keepdims=True)
+    by_model, is_noise = chance.sum(axis=2), models.stray == 1
 
     chosen = _representatives(by_model, models, max(round(MODELS / np.sqrt(batch.size)), 2))
     shares = np.take_along_axis(prior, chosen[..., None], axis=1)

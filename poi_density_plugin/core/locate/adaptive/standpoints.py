@@ -19,7 +19,7 @@ CAMERAS = 48
 #: Prior: in spreads of the cameras, none counts as nearer than this.
 NEAREST = 0.15
 #: Prior: the metres from which landmarks are photographed, and the scale of their logarithm.
-PHOTO_DISTANCE = 90.0, 1.0
+PHOTO_DISTANCE = 70.0, 0.85
 
 
 class Pattern(NamedTuple):
@@ -55,6 +55,8 @@ class Features(NamedTuple):
     scatter: Floats
     #: The logarithm of the circular variance of the directions in which they lie.
     fan: Floats
+    #: The logarithm of the mean of their distances with power -2, which the nearest rule.
+    log_near: Floats
 
     @classmethod
     def of(cls, batch: GroupBatch, cells: Cells) -> Features:
@@ -69,7 +71,12 @@ class Features(NamedTuple):
         deviation = np.sqrt(share @ (logs * logs))
         resultant = np.sqrt((share @ (x * inverse)) ** 2 + (share @ (y * inverse)) ** 2)
         # The constants keep both logarithms finite where all cameras look alike.
-        return cls(mean[:, 0], np.log(deviation[:, 0] + 0.05), np.log(1.02 - resultant[:, 0]))
+        return cls(
+            mean[:, 0],
+            np.log(deviation[:, 0] + 0.05),
+            np.log(1.02 - resultant[:, 0]),
+            -0.5 * np.log(share @ (inverse * inverse))[:, 0],
+        )
 
     def log_density(self, pattern: Pattern) -> Floats:
         """Up to a constant, at any scale."""
@@ -82,7 +89,7 @@ class Features(NamedTuple):
     def log_photo_factor(self, scale: Floats) -> Floats:
         """What photos add to it: their usual distance. `scale` is metres to each group's unit."""
         usual = np.log(PHOTO_DISTANCE[0] / scale).astype("f4")[:, None]
-        return log_student(self.log_distance, usual, PHOTO_DISTANCE[1])
+        return log_student(self.log_near, usual, PHOTO_DISTANCE[1])
 
     def log_masses(self, batch: GroupBatch, cells: Cells) -> Floats:
         """Of each cell, up to a constant: shape (groups, components, cells)."""
