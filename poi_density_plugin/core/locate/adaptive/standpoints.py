@@ -36,8 +36,8 @@ class Pattern(NamedTuple):
 #: round to simulated ones, and the survey to real bearings. For a distant subject, the cube makes
 #: all parallaxes equally likely.
 PATTERNS = {
-    "façade": Pattern((0.05, 0.55), 4.0, (-0.72, 0.34), (-3.68, 0.51)),
-    "all round": Pattern((0.15, 0.3), 2.5, None, (0.39, 1.68)),
+    "façade": Pattern((0.05, 0.55), 4.0, (-0.71, 0.34), (-3.77, 0.52)),
+    "all round": Pattern((0.15, 0.3), 2.5, None, (0.69, 1.86)),
     "survey": Pattern((0.6, 0.13), 3.0, (-1.29, 0.82), (-0.99, 1.34)),
     "distant": Pattern((0.2, 0.02), 3.0),
 }
