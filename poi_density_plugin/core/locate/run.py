@@ -51,7 +51,8 @@ def locate(
     is_open = used.group_names == (None,) and place.status != "failed" and place.reason != MOVING
     if is_open and has_several_subjects(used, settings.axial):
         job.warn(f"All rows were taken for one subject, but {SEVERAL}.")
-        locations = [replace(place, status="weak", reason=SEVERAL)]
+        reason = "; ".join(filter(None, [SEVERAL, place.reason]))
+        locations = [replace(place, status="weak", reason=reason)]
     return Located(used, locations, found.observers)
 
 

@@ -32,5 +32,5 @@ def test_only_rows_without_a_group_are_asked():
     seen = scene(3, 30, Instrument(), 0)
     mixed = replace(seen, group=np.zeros_like(seen.group), group_names=(None,))
     (place,) = locate(mixed).locations
-    assert (place.status, place.reason) == ("weak", SEVERAL)
+    assert place.status == "weak" and place.reason.startswith(SEVERAL)
     assert {place.status for place in locate(seen).locations} == {"located"}
