@@ -114,7 +114,7 @@ def test_runs_that_stop_while_copying_rows_leave_the_input_readable(tmp_path, mo
         "getFeatures",
         lambda *arguments: opened.append(features(*arguments)) or opened[-1],
     )
-    monkeypatch.setattr("poi_density_plugin.processing.outputs.sinks._geometry", stop)
+    monkeypatch.setattr("poi_density_plugin.processing.outputs.sinks._reader", lambda _: stop)
     layer = QgsVectorLayer(save(survey(), tmp_path / "in.gpkg"))
     for _ in range(6):
         with pytest.raises(QgsProcessingException):
