@@ -9,7 +9,6 @@ from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
 
 from ..antimeridian import Projection
 from ..arrays import Floats
@@ -175,6 +174,8 @@ def _resample(work: tuple[Patch, list[Piece]]) -> list[tuple[int, int, Floats]]:
         shape = np.ceil(corners.max(axis=1)).astype(int) - corner + 1
         offset = offset - corner
         inverse = np.linalg.inv(matrix)
+        from scipy import ndimage  # slow to load, and only rasters need it
+
         window = ndimage.affine_transform(values, inverse, -inverse @ offset, tuple(shape), order=1)
         _keep_maxima(window, values, matrix, offset)
         windows.append(

@@ -10,7 +10,8 @@ import numpy as np
 
 from ..arrays import Floats
 
-BLOCK = 256
+#: The side of a block in the file, and of one in memory, where small sites must take little room.
+BLOCK, TILE = 256, 32
 #: GDAL's creation options. Blocks that are never written take no room and read as 0.
 GEOTIFF_OPTIONS = {
     "TILED": "YES",
@@ -46,22 +47,30 @@ class Raster:
         right = min(left + values.shape[1], self.columns)
         if bottom <= top or right <= left:
             return
-        for row in range(max(top, 0) // BLOCK * BLOCK, bottom, BLOCK):
-            for column in range(max(left, 0) // BLOCK * BLOCK, right, BLOCK):
-                r0, r1 = max(row, top), min(row + BLOCK, bottom)
-                c0, c1 = max(column, left), min(column + BLOCK, right)
+        for row in range(max(top, 0) // TILE * TILE, bottom, TILE):
+            for column in range(max(left, 0) // TILE * TILE, right, TILE):
+                r0, r1 = max(row, top), min(row + TILE, bottom)
+                c0, c1 = max(column, left), min(column + TILE, right)
                 part = values[r0 - top : r1 - top, c0 - left : c1 - left]
                 if part.any():
-                    key = row // BLOCK, column // BLOCK
+                    key = row // TILE, column // TILE
                     if key not in self.blocks:
-                        self.blocks[key] = np.zeros((BLOCK, BLOCK), np.float32)
+                        self.blocks[key] = np.zeros((TILE, TILE), np.float32)
                     under = self.blocks[key][r0 - row : r1 - row, c0 - column : c1 - column]
                     by(under, part, out=under)
 
     def windows(self) -> Iterator[tuple[int, int, Floats]]:
         """The top row, left column and values of each block, cut to the raster's edges."""
-        for (row, column), values in sorted(self.blocks.items()):
+        span = BLOCK // TILE
+        tiles: dict[tuple[int, int], list[tuple[int, int]]] = {}
+        for row, column in self.blocks:
+            tiles.setdefault((row // span, column // span), []).append((row, column))
+        for (row, column), keys in sorted(tiles.items()):
             top, left = row * BLOCK, column * BLOCK
+            values = np.zeros((BLOCK, BLOCK), np.float32)
+            for key in keys:
+                r, c = key[0] * TILE - top, key[1] * TILE - left
+                values[r : r + TILE, c : c + TILE] = self.blocks[key]
             yield top, left, values[: self.rows - top, : self.columns - left]
 
     def overview_factors(self) -> list[int]:
@@ -81,13 +90,17 @@ class Raster:
         for (row, column), values in self.blocks.items():
             pairs = np.maximum(values[::2], values[1::2])
             half.raise_to(
-                row * BLOCK // 2, column * BLOCK // 2, np.maximum(pairs[:, ::2], pairs[:, 1::2])
+                row * TILE // 2, column * TILE // 2, np.maximum(pairs[:, ::2], pairs[:, 1::2])
             )
         return half
 
     def statistics(self) -> dict[str, str]:
         """Exact statistics, as the band metadata in which GDAL keeps them."""
-        blocks, count = [values for _, _, values in self.windows()], self.columns * self.rows
+        count = self.columns * self.rows
+        blocks = [
+            values[: self.rows - row * TILE, : self.columns - column * TILE]
+            for (row, column), values in self.blocks.items()
+        ]
         is_full = sum(values.size for values in blocks) == count
         mean = sum(values.sum(dtype=float) for values in blocks) / count
         square = sum(np.square(values).sum(dtype=float) for values in blocks) / count
