@@ -120,6 +120,13 @@ def test_repeats_by_unknown_people_are_no_crowd(year):
     assert not find_events(layers.joined(*copies)).events
 
 
+def test_an_unknown_resident_who_returns_daily_is_no_crowd(year):
+    photos = layers.ringed(np.random.default_rng(1), [1900 + 1900j], 40, 30, 100, 8, 0.3)
+    daily = NEW_YEAR + DAY * (100.5 + np.arange(40))
+    seen = layers.joined(year, replace(photos, time=daily))
+    assert not find_events(replace(seen, user=np.arange(len(seen)))).events
+
+
 @pytest.mark.parametrize("prepare", [lambda seen: seen, without_bearings])
 def test_two_events_250_metres_apart_are_two(year, prepare):
     places = [1900 + 1900j, 2150 + 1900j]

@@ -21,7 +21,7 @@ LEAST_STRENGTH, LEAST_PEOPLE = 3.0, 4.5
 LONGEST = 0.5
 #: Fitted, for false alarms in under one layer in twenty, to simulated layers and to shuffled Flickr
 #: dates: the log likelihood ratio that it needs, beyond the logarithm of the number of visits.
-SIGNIFICANT = 11.5
+SIGNIFICANT = 12.5
 
 
 class Baseline:

@@ -95,8 +95,7 @@ def tested(visits: Visits, baseline: Baseline, photos: Integers, first: int, las
     """A place in these steps. Each person counts once in them, on however many days they came."""
     place = visits.take(photos)
     is_during = (place.step >= first) & (place.step <= last)
-    person = cell_codes(place.person[is_during])
-    people = (place.weight[is_during] / np.bincount(person)[person]).sum(keepdims=True)
+    people = np.array([place.take(is_during).headcount()])
     ratio, strength = baseline.test(people, place.shares()[~is_during].sum(), first, last)
     if baseline.tags is not None and ratio > PROMISING * baseline.needed:
         ratio += _tag_log_ratio(baseline.tags[place.row], place.person, is_during)

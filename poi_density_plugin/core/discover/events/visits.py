@@ -24,6 +24,8 @@ LINKS = 8
 #: Fitted to Flickr photos of Dresden: one person may take as many photos as this share of the
 #: layer's clumps have at most.
 ONE_PERSON = 0.999
+#: Prior: visits that could all be one person's count as at most so many, too few for an event.
+RESIDENT = 3.0
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Visits:
     position: Points
     #: The step of time, counted from 0.
     step: Integers
+    #: Negative where the photographer is unknown, and was guessed from place and time.
     person: Integers
     #: Up to 1.
     weight: Floats
@@ -53,6 +56,18 @@ class Visits:
         codes = self.step, self.person, *places
         run = np.cumsum(np.any([np.diff(code, prepend=code[:1]) != 0 for code in codes], axis=0))
         return self.weight / np.bincount(run)[run]
+
+    def headcount(self) -> float:
+        """How many people took them, each counted once.
+
+        Unknown photographers cannot be recognised when they return, so one in each step may be
+        the same resident. Those count as `RESIDENT` people at most.
+        """
+        person, is_guessed = cell_codes(self.person), self.person < 0
+        share = self.weight / np.bincount(person)[person]
+        step = np.unique(self.step, return_inverse=True)[1]
+        resident = np.minimum(np.bincount(step, share * is_guessed), 1).sum()
+        return float(share.sum() - max(resident - RESIDENT, 0))
 
 
 def people(observations: Observations, position: Points, job: Job) -> Integers:
@@ -83,7 +98,7 @@ def people(observations: Observations, position: Points, job: Job) -> Integers:
             f"The photographers are unknown, so up to {most} photos that are close in place and "
             "time count as one person's. Choose a photographer field if there is one."
         )
-    person[rows[order]] = len(person) + cell_codes(clump[order], expand(sizes)[1] // most)
+    person[rows[order]] = cell_codes(clump[order], expand(sizes)[1] // most) - len(person)
     return person
 
 
