@@ -19,8 +19,9 @@ from .describe import describe
 from .mixture.run import find_subjects
 from .result import Finding
 
-#: Prior: a place is only a direction if its 95% radius is this many viewing distances.
-OPEN = 2.0
+#: Prior: a place is only a direction if its 95% radius is this many viewing distances, and its
+#: supporters' bearings have this mean resultant length, as those spread over 130° do.
+OPEN, ONE_WAY = 2.0, 0.8
 
 
 def discover(
@@ -31,7 +32,8 @@ def discover(
     settings = replace(settings, kind=found.kind)
     locations = describe(found.observations, crowd, settings, wanted, job.part(0.8, 1))
 
-    is_kept = np.array([_has_range(location) for location in locations], bool)
+    resultants = _resultants(observations, subject, len(locations))
+    is_kept = np.array(list(map(_has_range, locations, resultants)), bool)
     if not is_kept.all():
         job.log(f"Places left out because their bearings fix no distance: {(~is_kept).sum()}.")
     locations = list(compress(locations, is_kept))
@@ -50,9 +52,21 @@ def discover(
     return Finding(locations, subject, probability, score, evidence, density)
 
 
-def _has_range(location: Location) -> bool:
-    """Whether it is more than a direction in which people looked."""
-    return location.learned is not None and location.radius < OPEN * location.learned.distance
+def _resultants(observations: Observations, subject: Integers, count: int) -> Floats:
+    """The mean resultant length of each subject's bearings: 1 if they are parallel."""
+    own, angle = subject[subject >= 0], np.radians(observations.azimuth[subject >= 0])
+    east, north = (np.bincount(own, part(angle), count) for part in (np.sin, np.cos))
+    return np.hypot(east, north) / np.bincount(own, minlength=count)
+
+
+def _has_range(location: Location, resultant: float) -> bool:
+    """Whether it is more than a direction in which people looked.
+
+    A faint subject that is seen from several sides has a wide radius too, but lies among them.
+    """
+    if location.learned is None:
+        return False
+    return resultant < ONE_WAY or location.radius < OPEN * location.learned.distance
 
 
 def _scaled(patch: Patch, height: float) -> Floats:

@@ -12,6 +12,7 @@ from poi_density_plugin.core.locate.run import locate
 from poi_density_plugin.core.locate.settings import ESTIMATE_ONLY, Settings
 from simulation import bearing_layers as layers
 from simulation import towns
+from simulation.city import simulate_city
 
 SOURCES = [200 + 100j, -400 + 300j, 100 - 450j]
 
@@ -75,3 +76,8 @@ def test_a_matching_building_is_the_footprint():
     boxes = layers.HOME.unproject_geometry(shapely.box([-15, 200], -12, [15, 230], 12))
     (place,) = discover(layer, buildings=boxes).subjects().locations
     assert place.basis == "building" and area(place.footprint) == pytest.approx(720, rel=0.01)
+
+
+def test_faint_subjects_seen_from_all_sides_are_not_left_out_as_directions():
+    city = simulate_city(seed=1000)
+    assert f1(city.observations, np.column_stack([city.longitude, city.latitude]), 40) >= 0.85
