@@ -137,7 +137,8 @@ def session():
     sites = []
     for name, (source, group) in PLAN["layers"].items():
         layer, folder = PROJECT.addMapLayer(QgsVectorLayer(source, name)), FOLDER / name
-        inputs = {"INPUT": layer.id(), "GROUP_FIELD": group}
+        # Blank as in batch mode, and as the history gives it. The dialog would preselect one.
+        inputs = {"INPUT": layer.id(), "GROUP_FIELD": group, "USER_FIELD": None}
         outputs = {output: str(folder / file) for output, file in FILES.items()}
         from_dialog("locate", inputs, outputs)
         sites.append((layer, folder, inputs, outputs, positions(folder / "res.shp")))
