@@ -182,7 +182,9 @@ def _whole_subject(
 ) -> Integers:
     """The best building, others that are plainly aimed at, and the wings that adjoin them."""
     framed = shapely.buffer(_points(np.array(aim)), posterior.radius)
-    is_framed = shapely.area(shapely.intersection(shapes, framed)) >= WITHIN * shapely.area(shapes)
+    with np.errstate(invalid="ignore"):  # GEOS 3.11 sets this flag for shapes that lie apart
+        inside = shapely.area(shapely.intersection(shapes, framed))
+    is_framed = inside >= WITHIN * shapely.area(shapes)
     is_chosen = probability >= probability.max() * (PART if posterior.is_extended else 1)
     while True:
         gap = shapely.distance(shapes[:, None], shapes[is_chosen]).min(axis=1)

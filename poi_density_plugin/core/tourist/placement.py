@@ -159,7 +159,8 @@ def spread_out(
             # A symbol that stands well over its spot needs no line to it.
             leader[np.linalg.norm(moves[move] / bodies[form, 2:], axis=1) < 0.7] = np.nan
             cost = distance[move] + form_costs[form] + room.costs(body, label, leader)
-            if cost[best := int(np.argmin(cost))] < least:
+            best = int(np.argmin(cost))
+            if cost[best] < least:
                 least, chosen = cost[best], (body[best], label[best], leader[best])
         if np.isfinite(least):
             placed.bodies[sight], placed.labels[sight], placed.leaders[sight] = chosen
