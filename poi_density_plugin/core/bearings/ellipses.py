@@ -9,6 +9,7 @@ import shapely
 
 from ..arrays import Floats, Objects
 from ..geodesy import Frame
+from ..symmetric import Symmetric
 
 #: The semi-axes of a 95% ellipse in standard deviations: the root of χ² with 2 degrees.
 ELLIPSE_SCALE = math.sqrt(-2 * math.log(0.05))
@@ -17,11 +18,10 @@ VERTICES = 72
 
 def ellipses(longitude: Floats, latitude: Floats, covariance: Floats) -> Objects:
     """Multipolygons in degrees. A row of `covariance` is square metres east, north and of both."""
-    east, north, both = covariance.T
-    trace, skew = east + north, east - north + 2j * both
-    major, minor = (np.sqrt(np.maximum(trace + sign * abs(skew), 0) / 2) for sign in (1, -1))
+    matrix = Symmetric.of(*covariance.T)
+    major, minor = np.sqrt(np.maximum(matrix.eigenvalues(), 0))
     turn = np.linspace(0, math.tau, VERTICES, endpoint=False)[:, None]
-    ring = (major * np.cos(turn) + 1j * minor * np.sin(turn)) * np.exp(0.5j * np.angle(skew))
+    ring = (major * np.cos(turn) + 1j * minor * np.sin(turn)) * matrix.major_axis()
     degrees = Frame(longitude, latitude).unproject(
         *(ELLIPSE_SCALE * v for v in (ring.real, ring.imag))
     )

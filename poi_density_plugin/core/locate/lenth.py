@@ -19,6 +19,7 @@ from ..errors import InputError
 from ..geodesy import EARTH_RADIUS, GEOD, wrap_degrees
 from ..job import Job
 from ..observations import Observations
+from ..symmetric import Symmetric
 from .clusters import Cloud, in_batches
 from .result import Covariance, Location, first_reasons
 from .settings import ESTIMATE_ONLY, Settings, Wanted
@@ -264,8 +265,7 @@ def _triangulate(
     radius[~bounded] = np.nan
     longitude, latitude = cloud.frames.unproject(x, y)
     angle += cloud.frames.project_bearings(longitude, latitude, 0.0)[2]  # from true east
-    skew, trace = (major**2 - minor**2) * np.exp(2j * angle), major**2 + minor**2
-    moments = np.column_stack([trace + skew.real, trace - skew.real, skew.imag]) / 2
+    moments = Symmetric.diagonal(major**2, minor**2).turned(np.exp(1j * angle)).entries()
     regions = np.full(len(count), None)
     if wanted.uncertainty and bounded.any():
         regions[bounded] = ellipses(longitude[bounded], latitude[bounded], moments[bounded])

@@ -14,6 +14,7 @@ from ..arrays import Booleans, Floats, Integers
 from ..geodesy import Frame, mean_positions
 from ..observations import Observations
 from ..stats import cell_codes, group_medians
+from ..symmetric import Symmetric
 from .result import Location
 
 MOVING = (
@@ -116,10 +117,10 @@ def _occasions_differ(seen: Observations, spot: Integers) -> Booleans:
             index, np.arcsin(((offset * normal.conj()).real / abs(offset)).clip(-1, 1)) ** 2
         )
 
-    # The least-squares crossing z of an occasion's lines solves lines z + skew z* = pull.
+    # The least-squares crossing of each occasion's lines.
     lines, skew = np.bincount(index), total(normal**2)
-    pull = total(2 * (position * normal.conj()).real * normal)
-    crossing = (lines * pull - skew * pull.conj()) / (lines**2 - abs(skew) ** 2)
+    pull = total((position * normal.conj()).real * normal)
+    crossing = Symmetric(lines.astype(float), skew).inverse().times(pull)
     time, sizes = np.asarray(seen.time), np.bincount(occasion)
     is_brief = time[np.cumsum(sizes) - 1] - time[np.cumsum(sizes) - sizes] <= LONGEST
     counts = (lines >= 3) & (abs(skew) < lines * math.cos(CROSSING)) & is_brief

@@ -20,6 +20,7 @@ from ..locate.sightlines import sightlines
 from ..observations import Observations
 from ..reading.columns import name_of
 from ..stats import group_medians
+from ..symmetric import Symmetric
 from .table import Columns, OutputTable, moments, shapes, texts
 
 #: Polygons measured between looks at the cancel button.
@@ -150,10 +151,10 @@ def ellipse_columns(east: Floats, north: Floats, both: Floats) -> Columns:
     >>> [round(float(value), 1) for value in ellipse_columns(5.0, 5.0, 4.0).values()]
     [7.3, 2.4, 45.0, 5.0, 5.0, 4.0]
     """
-    middle, half_gap = (east + north) / 2, np.hypot((north - east) / 2, both)
+    major, minor = np.sqrt(np.maximum(Symmetric.of(east, north, both).eigenvalues(), 0))
     return {
-        "major_m": ELLIPSE_SCALE * np.sqrt(middle + half_gap),
-        "minor_m": ELLIPSE_SCALE * np.sqrt(np.maximum(middle - half_gap, 0)),
+        "major_m": ELLIPSE_SCALE * major,
+        "minor_m": ELLIPSE_SCALE * minor,
         "orientation": np.degrees(np.arctan2(2 * both, north - east)) / 2 % 180,
         "var_x": east,
         "var_y": north,

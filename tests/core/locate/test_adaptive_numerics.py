@@ -10,10 +10,11 @@ from poi_density_plugin.core.locate.adaptive.error_models import ErrorModel
 from poi_density_plugin.core.locate.adaptive.layer import learn
 from poi_density_plugin.core.locate.adaptive.likelihood import log_likelihood
 from poi_density_plugin.core.locate.adaptive.mesh import Mesh
-from poi_density_plugin.core.locate.adaptive.newton import Residuals, Symmetric
+from poi_density_plugin.core.locate.adaptive.newton import Residuals
 from poi_density_plugin.core.locate.adaptive.search import Ground, Quadrature
 from poi_density_plugin.core.locate.adaptive.standpoints import Features
 from poi_density_plugin.core.locate.settings import Settings
+from poi_density_plugin.core.symmetric import Symmetric
 from tests.bearings import aimed, ring
 
 

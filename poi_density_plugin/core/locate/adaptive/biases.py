@@ -16,10 +16,11 @@ import numpy as np
 from ...arrays import Booleans, Floats, Integers, Points
 from ...job import Job
 from ...stats import cell_codes
+from ...symmetric import Symmetric
 from .batch import GroupBatch
 from .error_models import LIGHT_SCALE, ErrorModel
 from .fit import Fit
-from .newton import Residuals, Symmetric, find_peak
+from .newton import Residuals, find_peak
 from .observers import NOBODY
 from .rows import Rows
 from .shared_error import SHARED

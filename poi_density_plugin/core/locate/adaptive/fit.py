@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from ...arrays import Booleans, Floats, Integers, Points
+from ...symmetric import Symmetric
 from .batch import GroupBatch, likelihood_power
 from .cells import FAINTEST, normalise
 from .error_models import ErrorModel
 from .likelihood import log_likelihood
 from .mesh import Mesh
-from .newton import Residuals, Symmetric, find_peak
+from .newton import Residuals, find_peak
 from .pooling import Hyperparameters, responsibilities
 from .search import SEARCHED, Quadrature
 from .standpoints import IS_PHOTOS, Features

@@ -9,54 +9,13 @@ import numpy as np
 
 from ...arrays import Floats, Points
 from ...bearings.likelihood import inlier_likelihood_ratio
+from ...symmetric import Symmetric
 from .batch import GroupBatch
 from .error_models import LEVELS, ErrorModel
 from .likelihood import OUT_OF_RANGE
 
 #: Numerical: a step of less than the root of this many deviations ends the iteration.
 SETTLED = 1e-3
-
-
-class Symmetric(NamedTuple):
-    """A symmetric 2 × 2 matrix for each group. The outer product of v is (|v|², v²)."""
-
-    trace: Floats
-    #: xx - yy + 2i xy.
-    skew: Points
-
-    @classmethod
-    def diagonal(cls, xx: Floats, yy: Floats) -> Symmetric:
-        return cls(xx + yy, xx - yy + 0j)
-
-    @classmethod
-    def moment(cls, vectors: Points, weight: Floats) -> Symmetric:
-        """The weighted sum of outer products along the last axis."""
-        squares = weight * vectors * vectors
-        return cls(abs(squares).sum(axis=-1), squares.sum(axis=-1))
-
-    def plus(self, other: Symmetric) -> Symmetric:
-        return Symmetric(self.trace + other.trace, self.skew + other.skew)
-
-    def scaled(self, factor: Floats) -> Symmetric:
-        return Symmetric(factor * self.trace, factor * self.skew)
-
-    def times(self, vectors: Points) -> Points:
-        """The product with one vector for each group, or with a row of them."""
-        return ((self.trace * vectors.T + self.skew * vectors.T.conj()) / 2).T
-
-    def norm(self, vectors: Points) -> Floats:
-        """The quadratic form: each vector's squared length under this matrix."""
-        return (vectors.conj() * self.times(vectors)).real
-
-    def inverse(self) -> Symmetric:
-        """A singular matrix is taken to have a tiny second eigenvalue."""
-        trace = self.trace * (1 + 1e-12) + 1e-30
-        determinant = (trace - abs(self.skew)) * (trace + abs(self.skew)) / 4
-        return Symmetric(trace / determinant, -self.skew / determinant)
-
-    def variances(self) -> Floats:
-        """xx and yy, with shape (groups, 2)."""
-        return np.stack([self.trace + self.skew.real, self.trace - self.skew.real], axis=-1) / 2
 
 
 class Weights(NamedTuple):

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...arrays import Booleans, Floats, Integers, Points
+from ...symmetric import Symmetric
 from .batch import GPS_ERROR
 from .error_models import ErrorModel
 from .fit import Fit
-from .newton import Symmetric, robust_weights
+from .newton import robust_weights
 
 
 class Rows(NamedTuple):
@@ -76,6 +77,6 @@ class Rows(NamedTuple):
             Symmetric.diagonal(*fitted.prior_precision().T)
         )
         shift = curvature.inverse().times(fitted.power * score * back)
-        is_peak = curvature.trace > abs(curvature.skew)
+        is_peak = curvature.eigenvalues()[1] > 0
         reach = 4 * np.hypot(*fitted.mesh.deviations(fitted.mass)[1].T) / np.sqrt(batch.share)
         return np.where(is_large & is_peak & (abs(shift) < reach), shift, 0), probability

@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Floats, Points
+from ...symmetric import Symmetric
 from .batch import GroupBatch
 from .cells import FAINTEST, Cells, Spiral, normalise
 from .error_models import ErrorModel, ErrorModelGrid
 from .likelihood import log_likelihood
-from .newton import Symmetric, find_peak
+from .newton import find_peak
 from .standpoints import Features
 
 #: Numerical: the bearings of a group that are searched on.
@@ -52,7 +53,7 @@ class Ground(NamedTuple):
         log_mass = features.log_masses(batch, cells)
         return cls(spiral, cells, np.exp(features.log_distance), *normalise(log_mass))
 
-    def climb(
+    def find_mode(
         self, batch: GroupBatch, scouts: ErrorModel, fits_spread: bool = True
     ) -> tuple[Floats, Points, ErrorModel, Symmetric]:
         """A rough posterior, its peak, the errors that suit it, and the posterior's precision."""
@@ -95,12 +96,12 @@ class Quadrature(NamedTuple):
         """Multiple importance sampling from two spirals: one over all ground, one at the peak."""
         sample = batch.sample(SEARCHED)
         ground = Ground.of(sample)
-        mass, peak, _, precision = ground.climb(sample, SCOUTS)
-        turn = np.exp(0.5j * np.angle(-precision.skew))
+        mass, peak, _, precision = ground.find_mode(sample, SCOUTS)
+        turn = precision.inverse().major_axis()
         batch, peak = batch.turned(turn), peak / turn
         sample = batch.sample(SEARCHED)
 
-        stiffness = precision.trace + np.array([[-1], [1]]) * abs(precision.skew)
+        stiffness = 2 * np.array(precision.eigenvalues()[::-1])
         width, height = 1.5 * np.sqrt(2 / np.maximum(stiffness, 1e-12 * precision.trace))[..., None]
         extent = 0.3 * np.hypot(abs(peak - batch.centre), 1)[:, None]
         tail = np.maximum(np.log1p((extent / height) ** 2) / 2.5, 1)

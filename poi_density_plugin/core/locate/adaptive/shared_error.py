@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Floats, Points
+from ...symmetric import Symmetric
 from .fit import Fit
 from .mesh import Mesh
-from .newton import Symmetric
 
 #: Fitted to the real sets: the variance that a group shares, over that of independent errors.
 SHARED = 2.0

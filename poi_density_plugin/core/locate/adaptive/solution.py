@@ -12,6 +12,7 @@ from ...bearings.ellipses import ELLIPSE_SCALE, ellipses
 from ...bearings.posterior import CONFIDENCE, Posterior
 from ...geodesy import GEOD, Frame
 from ...stats import row_quantiles
+from ...symmetric import Symmetric
 from ..result import Covariance, Learned, Location
 from ..settings import ESTIMATE_ONLY, Wanted
 from .batch import GroupBatch
@@ -22,7 +23,6 @@ from .extent import with_extent
 from .fit import Fit, fit
 from .layer import LayerModel
 from .mesh import Mesh
-from .newton import Symmetric
 from .rows import Rows
 from .shared_error import total_variance, widened
 from .standpoints import CAMERAS
@@ -174,6 +174,4 @@ def _covariances(fitted: Fit, mesh: Mesh, offset: Points, mass: Floats) -> Float
     north = Frame(batch.longitude, batch.latitude).project_bearings(
         *batch.degrees(fitted.estimate), 0.0
     )[2]
-    axis = axis * np.exp(1j * north)
-    ground = Symmetric(shape.trace * abs(axis) ** 2, shape.skew * axis**2)
-    return np.column_stack([ground.variances(), ground.skew.imag / 2])
+    return shape.turned(axis * np.exp(1j * north)).entries()
