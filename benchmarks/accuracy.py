@@ -14,7 +14,7 @@ import numpy as np
 
 from poi_density_plugin.core.evaluate import tables
 from poi_density_plugin.core.evaluate.compare import Comparison, Contender, compare
-from poi_density_plugin.core.evaluate.landmarks import Landmarks
+from poi_density_plugin.core.evaluate.dataset import Dataset
 from poi_density_plugin.core.evaluate.metrics import Truth
 from poi_density_plugin.core.evaluate.observers import Tourist
 from poi_density_plugin.core.evaluate.report.page import number
@@ -51,13 +51,13 @@ COMMON = {
 SEED = 2016
 
 
-def simulated_landmarks(folder: Path) -> tuple[Landmarks, np.ndarray]:
+def simulated_landmarks(folder: Path) -> tuple[Dataset, np.ndarray]:
     """The paper's outlines with its numbers of photos, and which of those show their subject."""
     outlines = paper_outlines(folder)
     places = (np.random.default_rng(SEED).permutation(len(outlines)) + 0.5) * 105 / len(outlines)
     counts = np.exp(np.interp(places, list(FEWER_THAN.values()), np.log(list(FEWER_THAN))))
     seen, relevant = simulate(outlines, counts.astype(int), Tourist(most_photos=10), SEED)
-    return Landmarks(seen, Truth.of(outlines)), relevant
+    return Dataset(seen, Truth.of(outlines)), relevant
 
 
 def outlines(folder: Path) -> None:

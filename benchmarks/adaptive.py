@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import shapely
 
-from poi_density_plugin.core.evaluate.landmarks import Landmarks
+from poi_density_plugin.core.evaluate.dataset import Dataset
 from poi_density_plugin.core.evaluate.metrics import Truth
 from poi_density_plugin.core.evaluate.observers import Instrument, Tourist
 from poi_density_plugin.core.evaluate.simulate import simulate
@@ -26,7 +26,7 @@ SIZES, SEEDS = (5, 10, 20, 40, 100), (101, 102, 103)
 LENTH = ("lenth-mle", "lenth-huber", "lenth-andrews")
 
 
-def _errors(real: Landmarks, found: Sequence[Location]) -> np.ndarray:
+def _errors(real: Dataset, found: Sequence[Location]) -> np.ndarray:
     """A failure is scored at the cameras' mean."""
     seen, places = real.observations, np.array([(p.longitude, p.latitude) for p in found]).T
     mean = mean_positions(seen.longitude, seen.latitude, seen.group)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import shapely
 
-from poi_density_plugin.core.evaluate.landmarks import Landmarks
+from poi_density_plugin.core.evaluate.dataset import Dataset
 from poi_density_plugin.core.geodesy import Frame
 from poi_density_plugin.core.locate.buildings import match_buildings
 from poi_density_plugin.core.locate.run import locate
@@ -21,7 +21,7 @@ from .real_sets import SENSORS, real_landmarks, with_sensors
 TRIALS = 20
 
 
-def _neighbours(landmark: Landmarks, rng: np.random.Generator) -> np.ndarray:
+def _neighbours(landmark: Dataset, rng: np.random.Generator) -> np.ndarray:
     """The landmark among blocks that fill all the ground but where its photographers stand."""
     truth, seen = landmark.truth, landmark.observations
     frame, outline = Frame(truth.longitude[0], truth.latitude[0]), truth.shapes[0]

@@ -11,7 +11,7 @@ import numpy as np
 import shapely
 from shapely.geometry import shape
 
-from poi_density_plugin.core.evaluate.landmarks import Landmarks, match_groups
+from poi_density_plugin.core.evaluate.dataset import Dataset, match_groups
 from poi_density_plugin.core.geodesy import GEOD
 from poi_density_plugin.core.reading.table import Table, read_table
 
@@ -28,7 +28,7 @@ REAL_SETS = {
 SENSORS = {"phone": (7, 12, 0.05), "Flickr": (9, 12, 0.6)}
 
 
-def real_landmarks(folder: Path, *, outlines: bool = False) -> Landmarks:
+def real_landmarks(folder: Path, *, outlines: bool = False) -> Dataset:
     """With `outlines`, a subject that has one is that and not its point."""
     seen, truth = (_columns(folder / name) for name in ("observations.csv", "truth.csv"))
     position = seen["lon"].astype(float), seen["lat"].astype(float)
@@ -51,8 +51,8 @@ def paper_outlines(folder: Path) -> list[shapely.Geometry]:
 
 
 def with_sensors(
-    landmarks: Landmarks, count: int, sensors: tuple[float, float, float], rng: np.random.Generator
-) -> Landmarks:
+    landmarks: Dataset, count: int, sensors: tuple[float, float, float], rng: np.random.Generator
+) -> Dataset:
     """Up to `count` poses of each landmark, as a phone would have recorded them."""
     rows = [rng.permutation(each)[:count] for each in landmarks.observations.group_rows()]
     sample = landmarks.sample(np.arange(len(landmarks)), rows)

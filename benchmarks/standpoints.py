@@ -14,7 +14,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import logsumexp
 
-from poi_density_plugin.core.evaluate.landmarks import Landmarks
+from poi_density_plugin.core.evaluate.dataset import Dataset
 from poi_density_plugin.core.evaluate.metrics import Truth
 from poi_density_plugin.core.evaluate.observers import Tourist
 from poi_density_plugin.core.evaluate.simulate import simulate
@@ -35,7 +35,7 @@ SIZES = (5, 10, 20, 60)
 Examples = tuple[Features, np.ndarray]
 
 
-def examples(layers: Sequence[Landmarks], are_photos: bool) -> Examples:
+def examples(layers: Sequence[Dataset], are_photos: bool) -> Examples:
     parts = []
     for layer in layers:
         seen, truth = layer.observations, layer.truth
@@ -79,7 +79,7 @@ def main(folder: Path) -> None:
     ]
     outlines, model = paper_outlines(folder), Tourist(facade_share=0)
     simulated = [
-        Landmarks(simulate(outlines, size, model, size).observations, Truth.of(outlines))
+        Dataset(simulate(outlines, size, model, size).observations, Truth.of(outlines))
         for size in SIZES
     ]
     surveys = ("phones", "collars", "fireballs", "songbirds")
@@ -103,12 +103,12 @@ def main(folder: Path) -> None:
         fitted(PATTERNS["façade"], facades[:i] + facades[i + 1 :]) for i in range(len(facades))
     ]
 
-    def errors(layer: Landmarks, method: str = "adaptive") -> np.ndarray:
+    def errors(layer: Dataset, method: str = "adaptive") -> np.ndarray:
         return layer.truth.score(
             locate(layer.observations, method, wanted=ESTIMATE_ONLY).locations
         )[0]
 
-    def left_out(layer: Landmarks, index: int) -> float:
+    def left_out(layer: Dataset, index: int) -> float:
         new = {**PATTERNS, "façade": others[index]}
         components = [(kind, each) for kind in (0, 1) for each in new.values()]
         with patch.multiple(standpoints, PATTERNS=new, COMPONENTS=components):

@@ -46,14 +46,3 @@ def members(codes: Integers, count: int) -> list[Integers]:
     order = np.argsort(codes.astype(np.min_scalar_type(count)), kind="stable")
     ends = np.cumsum(np.bincount(codes, minlength=count)).tolist()
     return [order[start:end] for start, end in zip([0, *ends], ends)]
-
-
-def group_quantile(
-    values: Floats, group: Integers, share: float, weight: Floats | None = None
-) -> Floats:
-    """The value in each group below which lies `share` of its weight."""
-    weight = np.ones(len(group)) if weight is None else weight
-    order = np.lexsort((values, group))
-    totals = np.bincount(group, weight)
-    targets = np.cumsum(totals) - (1 - share) * totals * (1 - 1e-7)
-    return values[order[np.searchsorted(np.cumsum(weight[order]), targets)]]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -48,6 +49,17 @@ def row_quantiles(values: Floats, weight: Floats, shares: Floats) -> Floats:
     return np.take_along_axis(values, np.take_along_axis(order, place, 1), 1)
 
 
+def group_quantile(
+    values: Floats, group: Integers, share: float, weight: Floats | None = None
+) -> Floats:
+    """The value in each group below which lies `share` of its weight."""
+    weight = np.ones(len(group)) if weight is None else weight
+    order = np.lexsort((values, group))
+    totals = np.bincount(group, weight)
+    targets = np.cumsum(totals) - (1 - share) * totals * (1 - 1e-7)
+    return values[order[np.searchsorted(np.cumsum(weight[order]), targets)]]
+
+
 def group_medians(values: Floats, group: Integers, count: int) -> Floats:
     """The median of the values in each of `count` groups, NaN apart. It is NaN if none is left.
 
@@ -60,3 +72,36 @@ def group_medians(values: Floats, group: Integers, count: int) -> Floats:
     sizes = np.bincount(group[order], minlength=count)
     middle = np.cumsum(sizes) - sizes + np.array([(sizes - 1) // 2, sizes // 2])
     return ordered[np.where(sizes > 0, middle, -1)].mean(axis=0)
+
+
+def systematic_sample(weight: Floats, size: int) -> tuple[Integers, Floats]:
+    """At most `size` rows, evenly spaced by weight, and the weights that make up for the rest.
+
+    >>> [part.tolist() for part in systematic_sample(np.array([3.0, 0.5, 0.25, 0.25]), 2)]
+    [[0], [4.0]]
+    """
+    if len(weight) <= size:
+        return np.arange(len(weight)), weight
+    total = np.cumsum(weight)
+    step = total[-1] / size
+    rows, times = np.unique(
+        np.searchsorted(total, (np.arange(size) + 0.5) * step), return_counts=True
+    )
+    return rows, times * step
+
+
+def binomial_llr(share: Any, size: Any, other_share: Any, other_size: Any) -> Any:
+    """The log-likelihood ratio that two samples have different shares (half the G statistic).
+
+    >>> round(float(binomial_llr(1.0, 5, 0.0, 5) / np.log(2)))
+    10
+    """
+    from scipy.special import xlogy  # locating does without it
+
+    def likelihood(rate: Any, count: Any) -> Any:
+        rate = np.clip(rate, 0, 1)
+        return count * (xlogy(rate, rate) + xlogy(1 - rate, 1 - rate))
+
+    total = size + other_size
+    pooled = (share * size + other_share * other_size) / total
+    return likelihood(share, size) + likelihood(other_share, other_size) - likelihood(pooled, total)

@@ -22,7 +22,7 @@ from ..messages import count_of
 from ..observations import DEFAULT_USER_CAP
 from ..reading.columns import name_of, parse_number
 from ..results.subjects import observer_table
-from .landmarks import Landmarks
+from .dataset import Dataset
 from .metrics import Truth
 from .trials import PAPER_DESIGN, Design, Trials
 
@@ -63,7 +63,7 @@ class Comparison:
 
 
 def compare(
-    landmarks: Landmarks,
+    landmarks: Dataset,
     contenders: Sequence[Contender],
     design: Design = PAPER_DESIGN,
     *,
@@ -87,7 +87,7 @@ def compare(
     return Comparison(trials, scores, _observers(landmarks, job.part(1, 1)) if observers else None)
 
 
-def _observers(landmarks: Landmarks, job: Job) -> dict[str, Any]:
+def _observers(landmarks: Dataset, job: Job) -> dict[str, Any]:
     seen, truth = landmarks.observations, landmarks.truth
     places = zip(truth.longitude.tolist(), truth.latitude.tolist())
     # Subjects may share a name, so their numbers stand in for the names.

@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import Floats, Integers
 from ..errors import InputError, LimitError
 from ..job import Job
-from .landmarks import Landmarks
+from .dataset import Dataset
 
 #: Ten times what the paper draws.
 MAX_REPEATS = 50
@@ -56,7 +56,7 @@ def bin_name(size: float) -> str:
 class Trials:
     """Samples of landmarks. The arrays have an entry for each, in the order of `rounds`."""
 
-    landmarks: Landmarks
+    landmarks: Dataset
     #: The landmarks in each round, and the rows drawn for each.
     draws: Sequence[tuple[Integers, Sequence[Integers]]]
     landmark: Integers
@@ -66,7 +66,7 @@ class Trials:
     photos: Integers
 
     @classmethod
-    def draw(cls, landmarks: Landmarks, design: Design, job: Job) -> Trials:
+    def draw(cls, landmarks: Dataset, design: Design, job: Job) -> Trials:
         """A landmark is left out of the bins for which it has too few photos."""
         seen = landmarks.observations
         keys = seen.weight, seen.azimuth, seen.latitude, seen.longitude, seen.group
@@ -89,7 +89,7 @@ class Trials:
     def __len__(self) -> int:
         return len(self.landmark)
 
-    def rounds(self, job: Job) -> Iterator[tuple[Landmarks, Job]]:
+    def rounds(self, job: Job) -> Iterator[tuple[Dataset, Job]]:
         """Layers with one sample of each landmark, each with its share of `job`.
 
         A method that learns from the whole layer thus never sees photos that were not drawn.

@@ -24,7 +24,7 @@ from ..messages import count_of
 from ..observations import DEFAULT_USER_CAP, Observations
 from ..surface.summit import Summit
 from .compare import Comparison, Contender, compare, score
-from .landmarks import Landmarks
+from .dataset import Dataset
 from .metrics import Truth
 from .ranking import Ranking
 from .screening import Marks
@@ -57,7 +57,7 @@ class Tuning:
 
 
 def tune(
-    landmarks: Landmarks,
+    landmarks: Dataset,
     methods: Sequence[str] = TUNABLE,
     design: Design = PAPER_DESIGN,
     *,
@@ -118,8 +118,8 @@ def _defaults(method: str) -> Settings:
 
 
 def split(
-    landmarks: Landmarks, footprints: bool, seed: int
-) -> tuple[Landmarks, Landmarks | None, Landmarks]:
+    landmarks: Dataset, footprints: bool, seed: int
+) -> tuple[Dataset, Dataset | None, Dataset]:
     """Random sets for coordinates, for footprints (if wanted and there are areas) and to test."""
     if len(landmarks) < 3:
         raise InputError(

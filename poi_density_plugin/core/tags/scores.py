@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.special import xlogy
 
 from ..arrays import Booleans, Floats, Integers, pair_keys
+from ..stats import binomial_llr
 from .matrix import Tags
 
 #: A tag scores nothing in a group unless it is this many times commoner there than elsewhere.
@@ -51,22 +51,6 @@ def can_name(tags: Tags) -> Booleans:
     return np.array([not _NO_NAME.fullmatch(label) for label in tags.labels], bool)
 
 
-def evidence(share: Any, size: Any, other_share: Any, other_size: Any) -> Any:
-    """The log-likelihood ratio that two samples have different shares (half the G statistic).
-
-    >>> round(float(evidence(1.0, 5, 0.0, 5) / np.log(2)))
-    10
-    """
-
-    def likelihood(rate: Any, count: Any) -> Any:
-        rate = np.clip(rate, 0, 1)
-        return count * (xlogy(rate, rate) + xlogy(1 - rate, 1 - rate))
-
-    total = size + other_size
-    pooled = (share * size + other_share * other_size) / total
-    return likelihood(share, size) + likelihood(other_share, other_size) - likelihood(pooled, total)
-
-
 def score_tags(tags: Tags, user: Integers, label: Integers) -> TagScores:
     """TF × IDF × UF of each tag in each group. Photos labelled -1 only count as "elsewhere".
 
@@ -97,7 +81,7 @@ def score_tags(tags: Tags, user: Integers, label: Integers) -> TagScores:
 
     order = np.lexsort((totals.col, -score, totals.row))
     order = order[totals.row[order] > 0]
-    support = evidence(frequency, inside, elsewhere, outside)
+    support = binomial_llr(frequency, inside, elsewhere, outside)
     return TagScores(
         totals.row[order] - 1, totals.col[order], score[order], people[order], support[order]
     )

@@ -14,8 +14,7 @@ from scipy.spatial.distance import cdist
 
 from ..arrays import Floats, Integers
 from ..job import Job
-from ..stats import cell_codes, row_quantiles
-from ..tags.scores import evidence
+from ..stats import binomial_llr, cell_codes, row_quantiles, systematic_sample
 
 #: Metres: from a statue to a park.
 RADII = 60.0 * 2.0 ** np.arange(5)
@@ -74,22 +73,6 @@ def cubes(points: Floats, size: float) -> Integers:
     return cell_codes(*((points - points.min(axis=0)) // size).T)
 
 
-def thin(weight: Floats, size: int) -> tuple[Integers, Floats]:
-    """At most `size` rows, evenly spaced by weight, and the weights that make up for the rest.
-
-    >>> [part.tolist() for part in thin(np.array([3.0, 0.5, 0.25, 0.25]), 2)]
-    [[0], [4.0]]
-    """
-    if len(weight) <= size:
-        return np.arange(len(weight)), weight
-    total = np.cumsum(weight)
-    step = total[-1] / size
-    rows, times = np.unique(
-        np.searchsorted(total, (np.arange(size) + 0.5) * step), return_counts=True
-    )
-    return rows, times * step
-
-
 def densest_spot(points: Floats, weight: Floats) -> Floats:
     """The mode of the points' Gaussian kernel density, by mean shift from the densest point."""
     apart = cdist(points, points)
@@ -120,7 +103,7 @@ def _radii(distance: Floats, weight: Floats, *shares: float) -> list[float]:
 
 def find_homes(points: Floats, user: Integers, matrix: Any, job: Job) -> Homes:
     """The homes of the columns of the (photos, tags) `matrix`. `points` are in metres."""
-    sample, sample_weight = thin(one_vote_each(user), TOWN_SAMPLE)
+    sample, sample_weight = systematic_sample(one_vote_each(user), TOWN_SAMPLE)
     town, town_tags = points[sample], matrix[sample].tocsc()
     visitors = user[np.unique(visits(points, user, VISIT_SIZE), return_index=True)[1]]
     town_size = np.minimum(np.bincount(visitors), MOST_VISITS).sum()
@@ -141,7 +124,7 @@ def _home(
     points: Floats, user: Integers, town: Floats, others: Floats
 ) -> tuple[Floats, tuple[float, ...]]:
     """One tag's centre and measures. `others` weighs the `town`'s photos that lack the tag."""
-    kept, weight = thin(one_vote_each(user), TAG_SAMPLE)
+    kept, weight = systematic_sample(one_vote_each(user), TAG_SAMPLE)
     sample, people = points[kept], weight.sum()
     held = ((cdist(sample, sample) <= RADII[:, None, None]) @ weight).round(VOTE_DECIMALS)
     middles = sample[held.argmax(axis=1)]
@@ -158,6 +141,6 @@ def _home(
     return centre, (
         *extent(sample - centre, weight),
         share[best] - other_share[best],
-        evidence(max(unforced, other_share[best]), people - 1, other_share[best], others.sum()),
+        binomial_llr(max(unforced, other_share[best]), people - 1, other_share[best], others.sum()),
         len(np.unique(user[np.linalg.norm(points - middles[best], axis=1) <= radius])),
     )

@@ -10,11 +10,12 @@ from scipy.spatial import KDTree
 
 from ..arrays import Booleans, Floats, Integers, members
 from ..job import Job
+from ..stats import systematic_sample
 from ..tags.matrix import Tags
 from ..tags.scores import name_groups, score_tags
 from .kmeans import grow_centres
 from .place_tags import PlaceTags, common_tags, find_place_tags
-from .tag_homes import RADII, TAG_SAMPLE, densest_spot, extent, one_vote_each, thin, visits
+from .tag_homes import RADII, TAG_SAMPLE, densest_spot, extent, one_vote_each, visits
 
 #: The stopping rule: metres of spread (distance × tag variance) below which a cluster is one place.
 TAGGED_SPREAD = 10.0
@@ -104,7 +105,7 @@ def unnamed_places(
         job.check()
         people = len(np.unique(user[rows]))
         if people >= min_users:
-            kept, weight = thin(one_vote_each(user[rows]), TAG_SAMPLE)
+            kept, weight = systematic_sample(one_vote_each(user[rows]), TAG_SAMPLE)
             sample = points[rows[kept]]
             centre = densest_spot(sample, weight)
             reach = extent(sample - centre, weight)[1]
@@ -117,7 +118,7 @@ def _centres(
     points: Floats, user: Integers, vectors: sparse.spmatrix, spread: float, least: int, job: Job
 ) -> Floats:
     """The k-means centres, with one vote for all that a person photographed from one spot."""
-    rows, weight = thin(one_vote_each(visits(points, user, RADII[0])), KMEANS_SAMPLE)
+    rows, weight = systematic_sample(one_vote_each(visits(points, user, RADII[0])), KMEANS_SAMPLE)
     return grow_centres(
         points[rows], weight, vectors.tocsr()[rows], spread=spread, least=2 * least, job=job
     )

@@ -8,7 +8,8 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from ..arrays import Floats, Integers, members
-from .tag_homes import TAG_SAMPLE, cubes, densest_spot, one_vote_each, thin
+from ..stats import systematic_sample
+from .tag_homes import TAG_SAMPLE, cubes, densest_spot, one_vote_each
 
 #: Metres without a photo that part two towns, give or take the cubes that they are counted in.
 GAP = 6_000.0
@@ -38,6 +39,6 @@ def split_towns(points: Floats, user: Integers) -> list[Integers]:
 def _is_town(points: Floats, user: Integers) -> bool:
     if len(np.unique(user)) < TOWN_PEOPLE:
         return False
-    rows, weight = thin(one_vote_each(user), TAG_SAMPLE)
+    rows, weight = systematic_sample(one_vote_each(user), TAG_SAMPLE)
     distance = np.linalg.norm(points[rows] - densest_spot(points[rows], weight), axis=1)
     return bool(np.average(distance > SIGHT_SIZE, weights=weight) >= OUTSKIRT_SHARE)

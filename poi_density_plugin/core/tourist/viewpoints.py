@@ -9,8 +9,9 @@ from scipy.spatial.distance import cdist
 
 from ..geodesy import GEOD, Frame
 from ..observations import Observations
+from ..stats import systematic_sample
 from .landmarks import Landmark
-from .tag_homes import LEAST_BANDWIDTH, VOTE_DECIMALS, one_vote_each, thin
+from .tag_homes import LEAST_BANDWIDTH, VOTE_DECIMALS, one_vote_each
 
 #: Cameras share a view within a geotag's error, or this share of their distance from the sight.
 SAME_VIEW = 0.15
@@ -52,7 +53,7 @@ def find_viewpoints(landmark: Landmark, observations: Observations) -> list[View
     if len(np.unique(user)) < LEAST_PEOPLE:
         return []
 
-    kept, weight = thin(one_vote_each(user), SAMPLE)
+    kept, weight = systematic_sample(one_vote_each(user), SAMPLE)
     sample = points[kept]
     radius = np.maximum(LEAST_BANDWIDTH, SAME_VIEW * np.linalg.norm(sample, axis=1))
     apart = cdist(sample, sample) / radius[:, None]

@@ -105,7 +105,7 @@ class Simulate(Algorithm):
         import numpy as np
         import shapely
 
-        from ...core.evaluate.landmarks import merge_namesakes, subject_names
+        from ...core.evaluate.dataset import merge_namesakes, subject_names
         from ...core.evaluate.observers import Instrument, Tourist
         from ...core.evaluate.simulate import read_counts, simulate
         from ...core.results.table import texts

@@ -14,7 +14,7 @@ from ..inputs import observation_parameters as observed
 
 if TYPE_CHECKING:
     from ...core.arrays import Objects
-    from ...core.evaluate.landmarks import Landmarks
+    from ...core.evaluate.dataset import Dataset
     from ...core.evaluate.trials import Design
 
 
@@ -103,9 +103,9 @@ def read_design(call: Call) -> Design:
     return Design(sizes, call.integer("REPEATS"), call.integer("SEED"))
 
 
-def pair_with_truth(call: Call, needs_azimuth: bool, job: Job) -> Landmarks:
+def pair_with_truth(call: Call, needs_azimuth: bool, job: Job) -> Dataset:
     """Read INPUT and TRUTH, pair them, and write REJECTED."""
-    from ...core.evaluate.landmarks import match_groups, select_by_tags
+    from ...core.evaluate.dataset import match_groups, select_by_tags
     from ..inputs.observations import read_observations
 
     by_tags, by_group = call.is_set("TAGS_FIELD"), call.is_set("GROUP_FIELD")
@@ -121,7 +121,7 @@ def pair_with_truth(call: Call, needs_azimuth: bool, job: Job) -> Landmarks:
 
 
 def _read_truth(call: Call, is_named: bool, job: Job) -> tuple[Objects, list[str | None]]:
-    from ...core.evaluate.landmarks import subject_names
+    from ...core.evaluate.dataset import subject_names
     from ..inputs.layers import Layer
 
     layer = Layer(call, "TRUTH")

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import shapely
 
-from poi_density_plugin.core.evaluate.landmarks import Landmarks
+from poi_density_plugin.core.evaluate.dataset import Dataset
 from poi_density_plugin.core.evaluate.metrics import Truth
 from poi_density_plugin.core.evaluate.simulate import simulate
 
@@ -14,4 +14,4 @@ def buildings():
     outlines = shapely.box(west, 48, west + 0.0009, 48.0005)
     names = ["<script>A & B</script>", *"bcdefgh"]
     seen = simulate(outlines, 12 + 4 * np.arange(8), names=names).observations
-    return Landmarks(seen, Truth.of(outlines))
+    return Dataset(seen, Truth.of(outlines))

@@ -8,7 +8,7 @@ from scipy import stats
 from poi_density_plugin.core.errors import InputError
 from poi_density_plugin.core.evaluate import tables
 from poi_density_plugin.core.evaluate.compare import Contender, compare, read_contenders
-from poi_density_plugin.core.evaluate.landmarks import Landmarks
+from poi_density_plugin.core.evaluate.dataset import Dataset
 from poi_density_plugin.core.evaluate.report.pages import write_comparison
 from poi_density_plugin.core.evaluate.trials import ALL, Design, Trials, parse_sizes
 from poi_density_plugin.core.job import SERIAL_JOB
@@ -33,7 +33,7 @@ def test_samples_follow_table_ii_whatever_the_row_order(buildings):
     rounds, seen = drawn(buildings), buildings.observations
     assert [len(set(rows)) for rows in rounds] == [40, 40, 120, 120, len(seen)]
     assert rounds[0] != rounds[1]
-    assert drawn(Landmarks(seen.take(np.arange(len(seen))[::-1]), buildings.truth)) == rounds
+    assert drawn(Dataset(seen.take(np.arange(len(seen))[::-1]), buildings.truth)) == rounds
 
 
 def test_scores_are_those_of_running_the_method(buildings, comparison):

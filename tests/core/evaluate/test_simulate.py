@@ -6,7 +6,7 @@ import shapely
 
 from poi_density_plugin.core.errors import InputError, LimitError
 from poi_density_plugin.core.evaluate.compare import Contender, compare
-from poi_density_plugin.core.evaluate.landmarks import Landmarks
+from poi_density_plugin.core.evaluate.dataset import Dataset
 from poi_density_plugin.core.evaluate.metrics import Truth
 from poi_density_plugin.core.evaluate.observers import Instrument, Tourist
 from poi_density_plugin.core.evaluate.simulate import simulate
@@ -75,7 +75,7 @@ def test_the_papers_methods_land_near_table_v(real_data):
     outlines = [shapely.geometry.shape(feature["geometry"]) for feature in features["features"]]
     seen = simulate(outlines, 100, Tourist(most_photos=10), seed=7).observations
     methods = map(Contender, ("sightline-density", "dbscan", "average"))
-    result = compare(Landmarks(seen, Truth.of(outlines)), list(methods), Design((5, 15, 40), 1))
+    result = compare(Dataset(seen, Truth.of(outlines)), list(methods), Design((5, 15, 40), 1))
     density, dbscan, average = result.scores.values()
     assert 20 < density.distance.mean() < 2 * 33.8  # 38 to 57 from seed to seed
     assert np.mean(density.distance == 0) == pytest.approx(0.46, abs=0.08)

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from ...arrays import Floats
+from ...stats import binomial_llr
 from ...tags.matrix import Tags
-from ...tags.scores import evidence
 from .visits import Visits
 
 #: Prior: an event has this many times its place's usual share of visits, and so many people.
@@ -60,5 +60,5 @@ class Baseline:
         inside, outside, during, rest = (
             np.broadcast_to(v, ratio.shape)[counts] for v in (inside, outside, during, rest)
         )
-        ratio[counts] = evidence(inside / during, during, outside / rest, rest)
+        ratio[counts] = binomial_llr(inside / during, during, outside / rest, rest)
         return ratio, strength

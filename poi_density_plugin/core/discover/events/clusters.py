@@ -12,9 +12,9 @@ import numpy as np
 
 from ...arrays import Booleans, Integers
 from ...job import Job
-from ...stats import cell_codes
+from ...stats import binomial_llr, cell_codes
 from ...tags.matrix import Tags
-from ...tags.scores import FEW_PEOPLE, evidence, summing
+from ...tags.scores import FEW_PEOPLE, summing
 from ..plane import tree_of
 from .baseline import LEAST_PEOPLE, Baseline
 from .scan import PROMISING, Run, scan
@@ -115,7 +115,7 @@ def _tag_log_ratio(tags: Tags, person: Integers, is_during: Booleans) -> float:
         sizes.append(by_person.shape[0])
     inside, outside = counts[0] / sizes[0], counts[1] / sizes[1]
     is_shared = (counts[0] >= FEW_PEOPLE) & (inside > outside)
-    best = evidence(inside[is_shared], sizes[0], outside[is_shared], sizes[1]).max(initial=0)
+    best = binomial_llr(inside[is_shared], sizes[0], outside[is_shared], sizes[1]).max(initial=0)
     return max(float(best - np.log1p(np.count_nonzero(counts[0]))), 0.0)
 
 

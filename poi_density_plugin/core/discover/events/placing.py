@@ -10,13 +10,14 @@ import numpy as np
 import shapely
 from scipy.spatial import cKDTree
 
-from ...arrays import Floats, Integers, Points, group_quantile
+from ...arrays import Floats, Integers, Points
 from ...bearings.posterior import CONFIDENCE
 from ...geodesy import GEOD, Frame, wrap_degrees
 from ...job import Job
 from ...locate.result import Located, Location
 from ...locate.settings import DEFAULT_SETTINGS, Wanted
 from ...observations import Observations
+from ...stats import group_quantile
 from ...tags.scores import name_groups
 from ..describe import describe
 from ..plane import coordinates

@@ -10,7 +10,7 @@ from ...arrays import Booleans, Points
 from ...job import Job, Progress
 from ...locate.settings import Settings
 from ...observations import Observations
-from ...tags.scores import evidence
+from ...stats import binomial_llr
 from ..mixture.run import find_subjects
 from ..plane import Plane
 from .baseline import LEAST_PEOPLE, Baseline
@@ -92,7 +92,7 @@ def _crowds(position: Points, weight: np.ndarray, supporters: Points) -> Points:
     if abs(other - one) < CROWDS_APART or is_shared or between >= GAP_DENSITY * least:
         return np.array([middle])
     both = least + between
-    if evidence(least / both, both, between / both, both) / 2 < GAP_LOG_RATIO:
+    if binomial_llr(least / both, both, between / both, both) / 2 < GAP_LOG_RATIO:
         return np.array([middle])
     sides = (~is_far, ~backs_far), (is_far, backs_far)
     return np.concatenate([_crowds(position[s], weight[s], supporters[b]) for s, b in sides])

@@ -8,9 +8,10 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import expit
 
-from ...arrays import Floats, group_quantile
+from ...arrays import Floats
 from ...bearings.stated import USUAL_RANGE_SPREAD
 from ...job import Job
+from ...stats import group_quantile
 from .hyperparameters import LEAST_SPREAD, Hyperparameters
 from .model import ErrorModel, PairLikelihood, Subjects
 from .odds import MixtureFit

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from ...arrays import Floats, Integers, expand, group_quantile
+from ...arrays import Floats, Integers, expand
 from ...bearings.rounding import rounding_variance
 from ...bearings.stated import position_errors, relative_variance, stated_ranges
 from ...job import Job
 from ...observations import DEFAULT_FOV, Observations
-from ...stats import row_hash
+from ...stats import group_quantile, row_hash
 from ..settings import Settings
 from .batch import GroupBatch
 from .frames import fallback_unit, framed, origins, projected

@@ -5,7 +5,7 @@ import pytest
 import shapely
 
 from poi_density_plugin.core.errors import InputError
-from poi_density_plugin.core.evaluate.landmarks import match_groups, select_by_tags
+from poi_density_plugin.core.evaluate.dataset import match_groups, select_by_tags
 from poi_density_plugin.core.observations import Observations
 from poi_density_plugin.core.tags.parsing import parse_tags
 

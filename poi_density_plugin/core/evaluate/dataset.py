@@ -26,7 +26,7 @@ EXAMPLES = 3
 
 
 @dataclass(frozen=True)
-class Landmarks:
+class Dataset:
     """Observations in groups, none empty, and each group's true footprint or point."""
 
     observations: Observations
@@ -35,14 +35,14 @@ class Landmarks:
     def __len__(self) -> int:
         return len(self.truth)
 
-    def take(self, groups: Integers) -> Landmarks:
+    def take(self, groups: Integers) -> Dataset:
         rows = self.observations.group_rows()
         return self.sample(groups, [rows[group] for group in groups])
 
-    def sample(self, groups: Integers, rows: Sequence[Integers]) -> Landmarks:
+    def sample(self, groups: Integers, rows: Sequence[Integers]) -> Dataset:
         """These landmarks, each with the given rows of the observations."""
         names = [self.observations.group_names[group] for group in groups]
-        return Landmarks(_regroup(self.observations, rows, names), self.truth.take(groups))
+        return Dataset(_regroup(self.observations, rows, names), self.truth.take(groups))
 
 
 def match_groups(
@@ -50,7 +50,7 @@ def match_groups(
     geometries: Objects,
     names: Sequence[str | None],
     job: Job = DEFAULT_JOB,
-) -> Landmarks:
+) -> Dataset:
     """Pair each group with the longitude/latitude geometries that bear its name."""
     known, subjects = merge_namesakes(geometries, names, job)
     subject = dict(zip(known, subjects))
@@ -65,7 +65,7 @@ def match_groups(
         )
     _mention(job, "groups that have no true subject", [n for n in seen if n not in subject])
     _mention(job, "true subjects that have no observation", [n for n in known if n not in seen])
-    return Landmarks(
+    return Dataset(
         _regroup(observations, [seen[name] for name in matched], matched),
         Truth.of([subject[name] for name in matched]),
     )
@@ -98,7 +98,7 @@ def select_by_tags(
     radius: float = SEARCH_RADIUS,
     fewest_users: int = FEWEST_USERS,
     job: Job = DEFAULT_JOB,
-) -> Landmarks:
+) -> Dataset:
     """The paper's selection: the photos within `radius` metres that are tagged with a name.
 
     Each geometry is a landmark, with its names separated by semicolons. A photo may serve several.
@@ -124,7 +124,7 @@ def select_by_tags(
     _mention(job, f"landmarks with fewer than {fewest_users} photographers", few)
     chosen = _regroup(observations, [rows[i] for i in kept], [names[i] for i in kept])
     job.log(f"Selected {count_of(len(chosen), 'photo')} of {count_of(len(kept), 'landmark')}.")
-    return Landmarks(chosen, truth.take(kept))
+    return Dataset(chosen, truth.take(kept))
 
 
 def _tagged(tags: Tags, names: Sequence[str | None]) -> list[Integers]:
