@@ -46,3 +46,15 @@ def members(codes: Integers, count: int) -> list[Integers]:
     order = np.argsort(codes.astype(np.min_scalar_type(count)), kind="stable")
     ends = np.cumsum(np.bincount(codes, minlength=count)).tolist()
     return [order[start:end] for start, end in zip([0, *ends], ends)]
+
+
+def connected_components(one: Integers, other: Integers, count: int) -> Integers:
+    """Codes from 0 up for `count` nodes, equal where the links from `one` to `other` join them.
+
+    >>> connected_components(np.array([0, 3]), np.array([3, 1]), 4).tolist()
+    [0, 0, 1, 0]
+    """
+    from scipy.sparse import coo_matrix, csgraph  # most runs do without it
+
+    links = coo_matrix((np.ones(len(one), bool), (one, other)), (count, count))
+    return csgraph.connected_components(links, directed=False)[1]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from .arrays import Floats, Integers, Objects, members
+from .arrays import Floats, Integers, Objects, members, pair_keys
 from .tags.matrix import Tags
 
 #: Horizontal field of view in degrees where a photo's own is unknown (Thomee et al., 5.2.3).
@@ -84,7 +84,7 @@ class Observations:
     def users_per_group(self) -> Integers:
         """How many distinct people each group has."""
         people = int(self.user.max(initial=0)) + 1
-        pairs = np.sort(self.group.astype(np.int64) * people + self.user)
+        pairs = np.sort(pair_keys(self.group, self.user, people))
         distinct = pairs[np.diff(pairs, prepend=-1) > 0]
         return np.bincount(distinct // people, minlength=len(self.group_names))
 
@@ -95,7 +95,7 @@ class Observations:
         """
         if np.bincount(self.user).max(initial=0) <= cap:
             return self
-        pairs = self.group.astype(np.int64) * (int(self.user.max()) + 1) + self.user
+        pairs = pair_keys(self.group, self.user, int(self.user.max()) + 1)
         _, pair, photos = np.unique(pairs, return_inverse=True, return_counts=True)
         alone = photos[pair] == np.bincount(self.group)[self.group]
         share = np.where(alone, 1.0, np.minimum(1.0, cap / photos[pair]))

@@ -6,7 +6,7 @@ import itertools
 
 import numpy as np
 
-from .arrays import Floats, Integers, members
+from .arrays import Floats, Integers, connected_components, members
 from .geodesy import EARTH_RADIUS, Frame, unit_vectors, wrap_degrees
 
 #: Points within this many degrees of one another share a frame without any search for gaps.
@@ -34,8 +34,6 @@ def split_sites(longitude: Floats, latitude: Floats, gap: float) -> list[Integer
     """The rows of each site. Points in different sites are more than `gap` metres apart."""
     if max(np.ptp(longitude), np.ptp(latitude)) < COMPACT_DEGREES:
         return [np.arange(len(longitude))]
-    from scipy.sparse import coo_matrix, csgraph
-
     # Cubes that hold a point join their 26 neighbours. The margin covers the Earth's flattening.
     radius = EARTH_RADIUS / (1.02 * max(gap, SMALLEST_GAP))
     side = int(2 * radius) + 4
@@ -47,8 +45,5 @@ def split_sites(longitude: Floats, latitude: Floats, gap: float) -> list[Integer
     )
     found = np.searchsorted(occupied, neighbours).clip(max=len(occupied) - 1)
     joined = occupied[found] == neighbours
-    graph = coo_matrix(
-        (np.ones(joined.sum(), bool), (np.nonzero(joined)[0], found[joined])), (len(occupied),) * 2
-    )
-    count, site = csgraph.connected_components(graph, directed=False)
-    return members(site[cube], count)
+    site = connected_components(np.nonzero(joined)[0], found[joined], len(occupied))
+    return members(site[cube], int(site.max()) + 1)

@@ -12,7 +12,7 @@ import shapely
 from ..arrays import Integers, Objects, expand, members
 from ..errors import InputError
 from ..job import DEFAULT_JOB, Job
-from ..messages import count_of
+from ..messages import count_of, some_of
 from ..observations import Observations
 from ..reading.columns import name_of
 from ..tags.matrix import Tags
@@ -21,8 +21,6 @@ from .metrics import Truth
 
 #: The selection of Thomee et al., section 5: metres from the landmark, and photographers.
 SEARCH_RADIUS, FEWEST_USERS = 2500.0, 4
-#: Names quoted in a message.
-EXAMPLES = 3
 
 
 @dataclass(frozen=True)
@@ -60,8 +58,8 @@ def match_groups(
     matched = [name for name in seen if name in subject]
     if not matched:
         raise InputError(
-            f"No group of observations ({_some(list(seen))}) is named like a true subject "
-            f"({_some(known)}). Check GROUP_FIELD and TRUTH_FIELD."
+            f"No group of observations ({some_of(list(seen))}) is named like a true subject "
+            f"({some_of(known)}). Check GROUP_FIELD and TRUTH_FIELD."
         )
     _mention(job, "groups that have no true subject", [n for n in seen if n not in subject])
     _mention(job, "true subjects that have no observation", [n for n in known if n not in seen])
@@ -117,7 +115,7 @@ def select_by_tags(
     kept = np.flatnonzero(users >= fewest_users)
     if not len(kept):
         raise InputError(
-            f"No landmark ({_some(names)}) has photos by {fewest_users} photographers that are "
+            f"No landmark ({some_of(names)}) has photos by {fewest_users} photographers that are "
             f"within {radius:g} m and tagged with its name. The most is {users.max()}."
         )
     few = list(compress(names, users < fewest_users))
@@ -152,9 +150,4 @@ def _with_geometry(geometries: Objects, names: Sequence[str | None], job: Job) -
 
 def _mention(job: Job, what: str, names: Sequence[str | None]) -> None:
     if names:
-        job.warn(f"Left out {what}: {len(names):,} ({_some(names)}).")
-
-
-def _some(names: Sequence[str | None]) -> str:
-    quoted = ["unnamed" if name is None else f'"{name}"' for name in names[:EXAMPLES]]
-    return ", ".join(quoted + ["…"] * (len(names) > EXAMPLES))
+        job.warn(f"Left out {what}: {len(names):,} ({some_of(names)}).")

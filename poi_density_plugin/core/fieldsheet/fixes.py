@@ -8,16 +8,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Booleans, Floats, Integers, Objects, members
+from ..arrays import Booleans, Floats, Integers, Objects, members, pair_keys
 from ..errors import InputError
 from ..geodesy import GEOD
 from ..job import Job
-from ..messages import count_of
+from ..messages import count_of, field_phrase
 from ..observations import Observations
-from ..reading.columns import is_blank, lookalikes, read_names
+from ..reading.columns import is_blank, read_names, warn_of_lookalikes
 from ..reading.dates import DAY
 from ..reading.rejections import Rejections
-from .sheet import Sheet, describe
+from .sheet import Sheet
 
 #: Seconds. No round of bearings takes this long, so such a fix probably joins several occasions.
 LONGEST_FIX = DAY / 2
@@ -62,13 +62,9 @@ def name_fixes(
     keys = list(dict.fromkeys(filter(None, (sheet.individual, *sheet.fixes))))
     parts = {key: names_in(sheet.columns[key]) for key in keys}
     for key in keys:
-        if twins := lookalikes(tuple(dict.fromkeys(parts[key]))):
-            job.warn(
-                f'In {describe(key)}, "{twins[0]}" and "{twins[1]}" differ only in case, spacing '
-                "or encoding. They were kept apart; if they are one, spell them alike."
-            )
+        warn_of_lookalikes(dict.fromkeys(parts[key]), field_phrase(key), job)
         if key in sheet.fixes or not (by_row or sheet.fixes):
-            rejections.add(is_blank(sheet.columns[key]), f"in no fix: {describe(key)} is empty")
+            rejections.add(is_blank(sheet.columns[key]), f"in no fix: {field_phrase(key)} is empty")
     if window is not None:
         rejections.add(np.isnan(moments), "in no fix: the date or time is missing or unreadable")
 
@@ -133,10 +129,10 @@ def _say_default(sheet: Sheet, has_time: bool, job: Job) -> None:
 
 def _combinations(rows: int, columns: Sequence[Objects]) -> Integers:
     """Equal codes for the rows that agree in every column."""
-    codes = np.zeros(rows, np.int64)
+    codes = np.zeros(rows, np.intp)
     for column in columns:
         more, names = read_names(column)
-        codes = np.unique(codes * len(names) + more, return_inverse=True)[1].astype(np.int64)
+        codes = np.unique(pair_keys(codes, more, len(names)), return_inverse=True)[1]
     return codes
 
 

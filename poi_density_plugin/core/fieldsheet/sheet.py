@@ -88,12 +88,3 @@ class Sheet:
         if not all(map(is_numeric, columns)):
             columns = [column.astype(object) for column in columns]
         return np.column_stack(columns * (self.slots // len(columns))).ravel()
-
-
-def describe(*names: str) -> str:
-    """How a message refers to fields.
-
-    >>> describe("x"), describe("x", "y")
-    ('field "x"', 'fields "x", "y"')
-    """
-    return f"field{'s' * (len(names) > 1)} " + ", ".join(f'"{name}"' for name in names)

@@ -11,7 +11,7 @@ from ..arrays import Booleans, Floats, Objects
 from ..errors import InputError
 from ..geodesy import GEOD
 from ..job import Job
-from ..messages import count_of
+from ..messages import count_of, some_of
 from ..reading.columns import factorize, folded, name_of, parse_number, tidy
 from .sheet import Sheet, Stations
 
@@ -60,9 +60,7 @@ def place_bearings(
 
 def listing(names: Objects) -> str:
     """The first few distinct names, quoted."""
-    distinct = list(dict.fromkeys(filter(None, map(name_of, names))))
-    more = f" and {len(distinct) - SHOWN:,} more" if len(distinct) > SHOWN else ""
-    return ", ".join(f'"{name}"' for name in distinct[:SHOWN]) + more
+    return some_of(list(dict.fromkeys(filter(None, map(name_of, names)))), SHOWN)
 
 
 def _key(name: str | None) -> Hashable:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..geodesy import wrap_degrees
 from .headers.xmp import CAMERA_NAMESPACE
 from .optics import panorama_sweep
 from .record import Photo
@@ -134,4 +135,4 @@ def _centre_panorama(photo: Photo, sweep: float, tags: TagValues) -> None:
 
 
 def _apart(one: float, other: float) -> float:
-    return abs((one - other + 180) % 360 - 180)
+    return abs(wrap_degrees(one - other))

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..job import DEFAULT_JOB, Job
-from ..messages import count_of
+from ..messages import count_of, tally
 from .describe import describe
 from .directions import to_true_north
 from .headers.formats import EXTENSIONS, RAW_EXTENSIONS
@@ -116,8 +116,7 @@ def _without_raw_twins(photos: list[Photo], rejected: list[tuple[str, str]]) -> 
 
 
 def _summary(rejected: list[tuple[str, str]]) -> str:
-    counts = Counter(reason for _, reason in rejected).most_common()
-    return "; ".join(f"{reason}: {count:,}" for reason, count in counts)
+    return tally(Counter(reason for _, reason in rejected).items())
 
 
 def _shown(path: str) -> str:

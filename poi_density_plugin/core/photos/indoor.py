@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Booleans
 from ..job import Job
 from ..messages import count_of
-from ..reading.columns import as_column, factorize, tidy
+from ..reading.columns import as_column, parse_each, tidy
 from ..reading.table import Reading
 from .setting import INDOOR
 
@@ -24,8 +24,7 @@ def is_indoor(settings: Any) -> Booleans:
     >>> is_indoor(["indoor", "Indoors ", "outdoor", None]).tolist()
     [True, True, False, False]
     """
-    codes, distinct = factorize(as_column(settings))
-    return np.array([tidy(cell).removesuffix("s") == INDOOR for cell in distinct], bool)[codes]
+    return parse_each(as_column(settings), lambda c: tidy(c).removesuffix("s") == INDOOR, bool)
 
 
 def without_indoor(reading: Reading, settings: Any, job: Job) -> Reading:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import math
 import re
 from html import unescape
@@ -17,6 +18,14 @@ _MARKUP = re.compile(r"(<[^<>]*>)")
 _TAG_NAME = re.compile(r"<(/?)(\w+)")
 _EMPTY = ("br", "hr", "img", "link", "meta", "wbr")
 _HIDDEN = re.compile(r"^<style\b|display:\s*none")
+
+
+def parse_json(content: str | bytes) -> Any:
+    """None if it is not JSON."""
+    try:
+        return json.loads(content)
+    except (ValueError, RecursionError):
+        return None
 
 
 def dig(node: Any, *path: str | int) -> Any:

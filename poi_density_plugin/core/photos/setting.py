@@ -11,7 +11,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..job import DEFAULT_JOB, Job
-from ..reading.dates import unix_seconds
+from ..reading.dates import DAY, unix_seconds
 from .record import Photo
 from .values import TagValues
 
@@ -76,7 +76,7 @@ def judge_settings(photos: Sequence[Photo], job: Job = DEFAULT_JOB, places: Any 
 
 def sun_height(longitude: Floats, latitude: Floats, seconds: Floats) -> Floats:
     """Degrees above the horizon at Unix times, by the Astronomical Almanac's short formulas."""
-    days = seconds / 86400 - 10_957.5  # since noon on 1 January 2000
+    days = seconds / DAY - 10_957.5  # since noon on 1 January 2000
     anomaly = np.radians(357.528 + 0.9856003 * days)
     ecliptic = np.radians(280.460 + 0.9856474 * days + 1.915 * np.sin(anomaly))
     tilt, north = math.radians(23.439), np.radians(latitude)

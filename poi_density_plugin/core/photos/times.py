@@ -33,10 +33,10 @@ def read_time(photo: Photo, tags: TagValues) -> None:
         photo.add_note("time is that of the last edit")
 
 
-def parse_clock(text: str) -> datetime | None:
+def parse_camera_time(text: str) -> datetime | None:
     """A camera's date and time. Some phones call the first hour of the day 24.
 
-    >>> parse_clock("2021:03:05 24:10:30").isoformat()
+    >>> parse_camera_time("2021:03:05 24:10:30").isoformat()
     '2021-03-05T00:10:30'
     """
     moment = parse_datetime(f"{text[:11]}00{text[13:]}" if text[11:14] == "24:" else text)
@@ -46,19 +46,19 @@ def parse_clock(text: str) -> datetime | None:
 def _camera_time(tags: TagValues) -> datetime | None:
     offset = tags.text("OffsetTimeOriginal")
     for text in tags.texts("DateTimeOriginal"):
-        if moment := (offset and parse_clock(text + offset)) or parse_clock(text):
+        if moment := (offset and parse_camera_time(text + offset)) or parse_camera_time(text):
             return moment
     return _first_time(tags, "DateCreated", "DateTimeDigitized", "CreateDate")
 
 
 def _first_time(tags: TagValues, *names: str) -> datetime | None:
-    return next(filter(None, map(parse_clock, tags.texts(*names))), None)
+    return next(filter(None, map(parse_camera_time, tags.texts(*names))), None)
 
 
 def _gps_clock(tags: TagValues) -> tuple[datetime | None, float | None]:
     """The satellites' day, and the hours into it in UTC. EXIF keeps them apart, XMP together."""
     stamp = tags.merged.get("GPSTimeStamp")
-    if isinstance(stamp, str) and (moment := parse_clock(stamp)):
+    if isinstance(stamp, str) and (moment := parse_camera_time(stamp)):
         moment = moment.astimezone(timezone.utc) if moment.tzinfo else moment
         return datetime(moment.year, moment.month, moment.day), _hours(moment)
     day = _parse_day(str(tags.merged.get("GPSDateStamp")))
@@ -71,7 +71,7 @@ def _gps_clock(tags: TagValues) -> tuple[datetime | None, float | None]:
 
 @lru_cache(maxsize=64)  # a folder holds few days
 def _parse_day(text: str) -> datetime | None:
-    return parse_clock(text)
+    return parse_camera_time(text)
 
 
 def _gps_time(tags: TagValues) -> datetime | None:

@@ -12,7 +12,7 @@ from ..arrays import Booleans, Floats, Objects
 from ..errors import InputError
 from ..job import Job
 from ..messages import count_of
-from .columns import example, factorize, is_numeric, parse_number, tidy, watched
+from .columns import factorize, is_numeric, parse_number, remark, tidy, watched
 from .rejections import Rejections
 
 #: A full turn in each unit. The mil is NATO's.
@@ -114,10 +114,7 @@ def read_azimuths(
             (beyond & ~slips, "kept, less a full turn"),
         ):
             if rows.any():
-                job.warn(
-                    f"In {field}, {count_of(np.count_nonzero(rows), 'value')} above 360°, such as "
-                    f"{example(column, rows)}: {fate}."
-                )
+                job.warn(f"{remark(column, rows, field, 'above 360°')}: {fate}.")
     degrees[~rejections.kept] = np.nan
     return degrees, bare
 

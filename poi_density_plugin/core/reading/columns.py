@@ -6,13 +6,14 @@ import math
 import numbers
 import re
 import unicodedata
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Any, Callable
 
 import numpy as np
 
 from ..arrays import Booleans, Floats, Integers, Objects
 from ..job import SERIAL_JOB, Job
+from ..messages import count_of
 
 #: What spreadsheets, R, pandas and people write in a cell that has no value, in lower case.
 BLANKS = frozenset(
@@ -78,6 +79,14 @@ def watched(values: list[Any], job: Job) -> Iterator[Any]:
         yield from values[first : first + BATCH]
 
 
+def parse_each(
+    column: Objects, parse: Callable[[Any], Any], dtype: Any, job: Job = SERIAL_JOB
+) -> Objects:
+    """`parse` of every cell, called once for each distinct one."""
+    codes, distinct = factorize(column)
+    return np.fromiter(map(parse, watched(distinct, job)), dtype, len(distinct))[codes]
+
+
 def tidy(value: Any) -> str:
     """A value as short lower-case text with plain spaces and signs; empty where it is blank."""
     text = str(value)
@@ -123,8 +132,7 @@ def read_numbers(
     """A column as floats. A numeric one is not copied, so do not write to the result."""
     if is_numeric(column):
         return column.astype(float, copy=False)
-    codes, distinct = factorize(column)
-    return np.fromiter(map(parse, watched(distinct, job)), float, len(distinct))[codes]
+    return parse_each(column, parse, float, job)
 
 
 def is_blank(column: Objects) -> Booleans:
@@ -139,8 +147,7 @@ def holds_code(column: Objects, codes: Sequence[str]) -> Booleans:
     [True, True, False, False]
     """
     numbers, words = set(map(parse_number, codes)) - {math.inf}, set(map(tidy, codes)) - {""}
-    index, cells = factorize(column)
-    return np.array([parse_number(c) in numbers or tidy(c) in words for c in cells], bool)[index]
+    return parse_each(column, lambda c: parse_number(c) in numbers or tidy(c) in words, bool)
 
 
 def name_of(value: Any) -> str | None:
@@ -179,18 +186,16 @@ def folded(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
-def lookalikes(names: tuple[str | None, ...]) -> tuple[str, str] | None:
-    """Two names that are probably one, typed twice.
-
-    >>> lookalikes(("Old mill", "Tower", "old  Mill"))
-    ('Old mill', 'old  Mill')
-    """
-    seen: dict[str, str] = {}
+def warn_of_lookalikes(names: Iterable[str | None], field: str, job: Job) -> None:
+    """Mention the first two of these names that are probably one, typed twice."""
+    spellings: dict[str, str] = {}
     for name in filter(None, names):
-        key = folded(name)
-        if seen.setdefault(key, name) != name:
-            return seen[key], name
-    return None
+        if (other := spellings.setdefault(folded(name), name)) != name:
+            job.warn(
+                f'In {field}, "{other}" and "{name}" differ only in case, spacing or encoding. '
+                "They were kept apart; if they are one, spell them alike."
+            )
+            return
 
 
 def read_people(column: Objects) -> Integers:
@@ -207,3 +212,13 @@ def read_people(column: Objects) -> Integers:
 def example(column: Objects, rows: Booleans) -> str:
     """The first of these rows' values, quoted for a message."""
     return f'"{(name_of(column[np.argmax(rows)]) or "")[:LONGEST_VALUE]}"'
+
+
+def remark(column: Objects, rows: Booleans, field: str, fault: str) -> str:
+    """The start of a sentence about these rows' values.
+
+    >>> remark(np.array([5, 400, 410]), np.array([False, True, True]), "x", "above 360°")
+    'In x, 2 values above 360°, such as "400"'
+    """
+    count = count_of(np.count_nonzero(rows), "value")
+    return f"In {field}, {count} {fault}, such as {example(column, rows)}"

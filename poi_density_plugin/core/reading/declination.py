@@ -12,7 +12,7 @@ from ..arrays import Floats, Objects
 from ..job import DEFAULT_JOB, Job
 from ..messages import count_of
 from ..packages import require
-from .dates import unix_seconds
+from .dates import DAY, unix_seconds
 
 #: The model's epochs. Its field changes linearly from each to the next.
 YEARS = range(1900, 2031, 5)
@@ -25,7 +25,7 @@ STEP = 0.5
 FIRST_LATITUDE = SPACING / 2 - 90
 NODES = round(360 / STEP)
 #: The last trend is carried on for this many seconds (ten years) past the model's end.
-EXTRAPOLATION = 10 * 365.25 * 86400
+EXTRAPOLATION = 10 * 365.25 * DAY
 #: Rows between looks at the cancel button.
 BATCH = 200_000
 

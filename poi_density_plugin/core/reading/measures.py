@@ -12,8 +12,15 @@ import numpy as np
 from ..arrays import Booleans, Floats, Objects
 from ..errors import InputError
 from ..job import Job
-from ..messages import count_of
-from .columns import example, factorize, is_numeric, parse_number, read_numbers, tidy, watched
+from .columns import (
+    factorize,
+    is_numeric,
+    parse_number,
+    read_numbers,
+    remark,
+    tidy,
+    watched,
+)
 
 _DEGREES = {"°": 1.0, "º": 1.0, "deg": 1.0, "degrees": 1.0}
 _METRES = {"m": 1.0, "km": 1000.0, "ft": 0.3048, "yd": 0.9144, "mi": 1609.344}
@@ -74,9 +81,6 @@ def read_measure(name: str, column: Objects, field: str, kept: Booleans, job: Jo
     if not unusable.any():
         return values
     if (unusable & kept).any():
-        job.warn(
-            f"In {field}, {count_of(np.count_nonzero(unusable & kept), 'value')} counted as "
-            f"unknown for being unreadable, impossible or not above 0, such as "
-            f"{example(column, unusable & kept)}."
-        )
+        fault = "counted as unknown for being unreadable, impossible or not above 0"
+        job.warn(remark(column, unusable & kept, field, fault) + ".")
     return np.where(unusable, np.nan, values)

@@ -11,8 +11,8 @@ from ..errors import InputError
 from ..geodesy import wrap_degrees
 from ..job import Job
 from ..messages import count_of
-from .columns import factorize, tidy
-from .dates import SMALLEST_TIMESTAMP
+from .columns import parse_each, tidy
+from .dates import DAY
 from .declination import declination
 from .rejections import Rejections
 
@@ -23,6 +23,8 @@ _SPELLINGS = {
     **dict.fromkeys(("m", "mn", "mag", "magn", "magnetic"), MAGNETIC),
     **dict.fromkeys(("g", "gn", "grid"), GRID),
 }
+#: Smaller positive "Unix seconds" (before 1971) are day numbers, years or a stopwatch's seconds.
+SMALLEST_TIMESTAMP = 365 * DAY
 #: Degrees between grid and true north that are only rounding.
 NO_CONVERGENCE = 1e-4
 
@@ -38,8 +40,7 @@ def read_norths(column: Objects | None, default: str, rows: int) -> Integers:
     """Each row's reference: its own where it has one, else the layer's."""
     if column is None:
         return np.full(rows, NORTHS.index(default), np.int8)
-    codes, distinct = factorize(column)
-    return np.array([parse_north(cell, NORTHS.index(default)) for cell in distinct], np.int8)[codes]
+    return parse_each(column, lambda cell: parse_north(cell, NORTHS.index(default)), np.int8)
 
 
 def magnetic_correction(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ..arrays import Booleans, Integers, Objects
+from ..messages import tally
 
 
 class Rejections:
@@ -37,5 +38,4 @@ class Rejections:
 
     def summary(self) -> str:
         """The counts by reason, commonest first."""
-        ordered = sorted(self._found, key=lambda found: -len(found[1]))
-        return "; ".join(f"{reason}: {len(rows):,}" for reason, rows in ordered)
+        return tally((reason, len(rows)) for reason, rows in self._found)

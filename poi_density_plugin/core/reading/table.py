@@ -13,25 +13,25 @@ from ..arrays import Booleans, Floats, Integers, Objects
 from ..errors import InputError
 from ..geodesy import wrap_degrees
 from ..job import DEFAULT_JOB, Job
-from ..messages import count_of
+from ..messages import count_of, field_phrase
 from ..observations import Observations
 from . import north
 from .azimuths import TURN, read_azimuths
 from .columns import (
     as_column,
-    example,
     is_numeric,
-    lookalikes,
     read_names,
     read_numbers,
     read_people,
+    remark,
+    warn_of_lookalikes,
 )
-from .dates import read_times, report_period
 from .measures import MEASURES, read_amounts, read_measure
 from .names import CORRECTED_NAMES
 from .placeholders import reject_placeholders
 from .positions import check_positions
 from .rejections import Rejections
+from .times import read_times, report_period
 from .zeros import reject_contradicted_zeros
 
 
@@ -63,7 +63,7 @@ class Table:
 
     def describe(self, column: str) -> str:
         """How a message refers to a column."""
-        return f'field "{self.field_names.get(column, column)}"'
+        return field_phrase(self.field_names.get(column, column))
 
 
 #: The columns of `Table` that a user chooses.
@@ -140,16 +140,16 @@ def read_table(
     azimuth = np.full(count, np.nan)
     if table.azimuth is not None:
         # Where no direction is needed, a row with a bad one only loses the direction.
-        doubts = rejections if options.needs_azimuth else Rejections(count)
-        doubts.add(~rejections.kept, "row left out")
-        azimuth, zero = _read_directions(table, options, user, doubts, job.part(0.5, 0.6))
-        _turn_to_true_north(azimuth, table, options, time, doubts, job.part(0.6, 0.8))
+        undirected = rejections if options.needs_azimuth else Rejections(count)
+        undirected.add(~rejections.kept, "row left out")
+        azimuth, zero = _read_directions(table, options, user, undirected, job.part(0.5, 0.6))
+        _turn_to_true_north(azimuth, table, options, time, undirected, job.part(0.6, 0.8))
         if options.judges_zeros:
             reject_contradicted_zeros(
-                zero, table.longitude, table.latitude, azimuth, group, doubts, job
+                zero, table.longitude, table.latitude, azimuth, group, undirected, job
             )
-        if doubts is not rejections and not doubts.kept.all():
-            job.log(f"Rows without a direction: {doubts.summary()}.")
+        if undirected is not rejections and not undirected.kept.all():
+            job.log(f"Rows without a direction: {undirected.summary()}.")
     weight = _read_weights(table, rejections, job.part(0.8, 0.85))
     _report(table, rejections, job)
 
@@ -208,11 +208,8 @@ def _read_groups(table: Table, job: Job) -> tuple[Integers, tuple[str | None, ..
     if table.group is None:
         return np.zeros(len(table.longitude), np.intp), (None,)
     group, names = read_names(table.group)
-    if not is_numeric(table.group) and (twins := lookalikes(names)):
-        job.warn(
-            f'The groups "{twins[0]}" and "{twins[1]}" differ only in case, spacing or encoding. '
-            "They were kept apart; if they are one subject, spell them alike."
-        )
+    if not is_numeric(table.group):
+        warn_of_lookalikes(names, table.describe("group"), job)
     # A spreadsheet's blank rows are not a group that failed.
     if names[-1] is None and np.isnan(table.longitude[group == len(names) - 1]).all():
         names = names[:-1]
@@ -224,18 +221,16 @@ def _read_time(
 ) -> Floats | None:
     if table.time is None:
         return None
-    time = read_times(table.time, table.describe("time"), job)
+    name = table.describe("time")
+    time = read_times(table.time, name, job)
     unreadable = np.isinf(time)
     if (unreadable & rejections.kept).any():
-        job.warn(
-            f"In {table.describe('time')}, {count_of(np.count_nonzero(unreadable), 'value')} "
-            f"could not be read as a date, such as {example(table.time, unreadable)}."
-        )
+        job.warn(remark(table.time, unreadable, name, "could not be read as a date") + ".")
     if options.needs_time:
         rejections.add(np.isnan(time), "time missing")
         rejections.add(unreadable, "time unreadable")
     time[unreadable] = np.nan
-    report_period(time[rejections.kept], table.describe("time"), job)
+    report_period(time[rejections.kept], name, job)
     return time
 
 

@@ -15,7 +15,7 @@ _WIDTH = len(_START + _FRACTION + _OFFSET)
 
 
 def usual_times(values: list[Any]) -> tuple[Floats, Booleans]:
-    """Unix seconds, and whether a zone is named. Any other form is NaN: `dates` reads those.
+    """Unix seconds, and whether a zone is named. Any other form is NaN: `times` reads those.
 
     >>> usual_times(["1970:01:02 00:00:01.500+01:00", "1970-02-30 00:00:00", 5])[0].tolist()
     [82801.5, nan, nan]

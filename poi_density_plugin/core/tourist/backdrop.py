@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 from scipy.ndimage import gaussian_filter
 
-from ..arrays import Floats, Integers
+from ..arrays import Floats, Integers, pair_keys
 from ..surface.contours import contour
 from .page_plan import View
 
@@ -25,8 +25,8 @@ def backdrop(points: Floats, user: Integers, view: View) -> tuple[Floats, list[s
     points, user = points[inside], user[inside]
     shape = (view.size[::-1] // CELL).astype(int) + 1
     column, row = (view.to_paper(points) // CELL).astype(int).T
-    cell = np.ravel_multi_index((row, column), shape, mode="clip")
-    visited = np.unique(user.astype(np.int64) * shape.prod() + cell) % shape.prod()
+    cell = np.asarray(np.ravel_multi_index((row, column), shape, mode="clip"))
+    visited = np.unique(pair_keys(user, cell, shape.prod())) % shape.prod()
     people = np.bincount(visited, minlength=shape.prod()).reshape(shape).astype(float)
     sigma = BLUR / CELL
     density = gaussian_filter(people, sigma, mode="constant") * 2 * np.pi * sigma**2

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from ..arrays import Floats, Integers, members
+from ..arrays import Floats, Integers, connected_components, members
 from ..stats import systematic_sample
 from .tag_homes import TAG_SAMPLE, cubes, densest_spot, one_vote_each
 
@@ -26,8 +24,8 @@ def split_towns(points: Floats, user: Integers) -> list[Integers]:
     cube = cubes(points, CUBE)
     spots = points[np.unique(cube, return_index=True)[1]]
     pairs = KDTree(spots).query_pairs(GAP, output_type="ndarray")
-    links = sparse.coo_matrix((np.ones(len(pairs)), tuple(pairs.T)), shape=(len(spots),) * 2)
-    count, area = connected_components(links, directed=False)
+    area = connected_components(pairs[:, 0], pairs[:, 1], len(spots))
+    count = int(area.max()) + 1
     is_town = np.array([_is_town(points[rows], user[rows]) for rows in members(area[cube], count)])
     if is_town.sum() < 2:
         return [np.arange(len(points))]

@@ -9,8 +9,9 @@ from qgis.core import QgsCoordinateReferenceSystem
 
 from ...core.arrays import Floats
 from ...core.errors import InputError
-from ...core.fieldsheet.sheet import Places, Sheet, Stations, describe
+from ...core.fieldsheet.sheet import Places, Sheet, Stations
 from ...core.job import Job
+from ...core.messages import field_phrase
 from ...core.reading.coordinates import read_coordinates
 from ...core.reading.names import AZIMUTH_NAMES, COORDINATE_NAMES, DEGREE_NAMES
 from ..compat import field_list_kind
@@ -189,7 +190,7 @@ def _read(
     places = []
     for pair in pairs:
         x, y = (rows.columns[name] for name in pair)
-        x, y = read_coordinates(x, y, own.crs.isGeographic(), describe(*pair), job.part(1, 1))
+        x, y = read_coordinates(x, y, own.crs.isGeographic(), field_phrase(*pair), job.part(1, 1))
         places.append(_places(call, own, grid, x, y))
     return rows, places
 

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from poi_density_plugin.core.errors import InputError
-from poi_density_plugin.core.reading.dates import parse_datetime, read_times
+from poi_density_plugin.core.reading.dates import parse_datetime
+from poi_density_plugin.core.reading.times import read_times
 
 INSTANT = 1_566_385_043  # 2019-08-21 10:57:23 UTC
 MIDNIGHT = 1_566_345_600

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from ...arrays import Floats, expand
+from ...arrays import Floats, expand, pair_keys
 from ...job import Job
 from ...observations import Observations
 from ..clusters import LEAST_VARIANCE, Cloud, in_batches, largest_clusters
@@ -40,10 +40,8 @@ def _cluster(footprint: bool, cloud: Cloud, job: Job) -> list[Location]:
     rows = np.tile(np.arange(len(sample)), FOLDS + 1)
     fold = np.repeat(np.arange(FOLDS + 1), len(sample))
     held_out = expand(sizes)[1][rows] % FOLDS == fold
-    copies = replace(
-        sample.take(rows), group=sample.group[rows].astype(np.int64) * (FOLDS + 1) + fold
-    )
     group = sample.group[rows]
+    copies = replace(sample.take(rows), group=pair_keys(group, fold, FOLDS + 1))
 
     component = np.zeros(len(cloud), int)
     best = np.full(cloud.groups, -np.inf)

@@ -8,10 +8,9 @@ from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 from scipy.spatial import cKDTree
 
-from ...arrays import Booleans, Floats, Integers
+from ...arrays import Booleans, Floats, Integers, connected_components
 from ...job import Job
 from ..clusters import APART, NOISE, ROUNDING, Cloud
 
@@ -109,7 +108,7 @@ def connect(cloud: Cloud, radius: float, job: Job) -> Integers:
         lattice.query(corners + np.array([*offset, 0]), distance_upper_bound=0.5)[1]
         for offset in ADJACENT
     ]
-    label = np.arange(len(cells))
+    label: Integers = np.arange(len(cells))
     # One point to a cell links most of them; the rest are then asked only about what is left.
     rounds = [(rows, cells) for rows in (first, np.arange(len(cloud))) for cells in neighbours]
     for rows, neighbour in job.steps(rounds):
@@ -118,9 +117,7 @@ def connect(cloud: Cloud, radius: float, job: Job) -> Integers:
         if len(rows):
             queries = np.column_stack([cloud.position[rows], neighbour[cell[rows]] * APART])
             linked = cell[rows[_nearest(by_cell, queries, radius, job) < len(cloud)]]
-            links = np.ones(len(linked), bool), (label[linked], label[neighbour[linked]])
-            graph = sparse.coo_matrix(links, shape=(len(label), len(label)))
-            label = connected_components(graph, directed=False)[1][label]
+            label = connected_components(label[linked], label[neighbour[linked]], len(label))[label]
     return label[cell]
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from scipy import sparse
 
-from ...arrays import Booleans, Floats
+from ...arrays import Booleans, Floats, pair_keys
 from ...job import Job
 from ..clusters import ROUNDING, Cloud, highest
 from .dbscan import Dbscan
@@ -29,10 +29,8 @@ def _cores(cloud: Cloud, radius: float, minimum: float, job: Job) -> Booleans:
 def _people_within(cloud: Cloud, radius: float, job: Job) -> Floats:
     """Distinct photographers around each photo. Each counts for their photos' weight, up to 1."""
     cells, cell = merge(cloud, radius * DENSITY_CELL)
-    person = np.unique(
-        cloud.user.astype(np.int64) * cloud.groups + cloud.group, return_inverse=True
-    )[1]
-    worth = np.minimum(np.bincount(person, cloud.weight), 1)
+    person = np.unique(pair_keys(cloud.user, cloud.group, cloud.groups), return_inverse=True)[1]
+    person_weight = np.minimum(np.bincount(person, cloud.weight), 1)
     visits = sparse.csr_matrix((np.ones(len(cloud), bool), (cell, person)))
     people = []
     for pairs in distances(cells, cells, radius, job):
@@ -41,7 +39,7 @@ def _people_within(cloud: Cloud, radius: float, job: Job) -> Floats:
         starts = np.flatnonzero(np.diff(entries // ENTRIES, prepend=-1)).tolist()
         for start, end in zip(starts, [*starts[1:], None]):
             job.check()
-            people.append(near[start:end] @ visits @ worth)
+            people.append(near[start:end] @ visits @ person_weight)
     return np.concatenate(people)[cell]
 
 

@@ -13,8 +13,8 @@ from .source import Damaged, Header, Source, Truncated
 from .tiff import read_exif
 from .xmp import read_xmp
 
-_APP1, _APP13, _START_OF_SCAN, _END_OF_IMAGE = 0xE1, 0xED, 0xDA, 0xD9
-_START_OF_FRAME = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
+_APP1, _APP13, START_OF_SCAN, _END_OF_IMAGE = 0xE1, 0xED, 0xDA, 0xD9
+START_OF_FRAME = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 _EXIF, _XMP, _FLIR = b"Exif\0", b"http://ns.adobe.com/xap/1.0/\0", b"FLIR\0"
 END_MARKER, _SAMSUNG_TRAILER = b"\xff\xd9", b"SEFT"
 #: Bytes of a segment's marker, its length and the longest of those signatures.
@@ -57,10 +57,10 @@ def read_jpeg(source: Source) -> Header:
                 read_xmp(source.read(start + len(_XMP), length - len(_XMP)), header.xmp)
             elif opening.startswith(_FLIR, 4):
                 flir.append((start + 8, length - 8))
-        elif marker == _START_OF_SCAN:
+        elif marker == START_OF_SCAN:
             header.open_ended = _is_open_ended(source, at)
             break
-        elif marker in _START_OF_FRAME:
+        elif marker in START_OF_FRAME:
             header.size = struct.unpack(">xHH", source.read(start, 5))[::-1]
         elif marker == _APP13:
             read_photoshop(source.read(start, length), header)

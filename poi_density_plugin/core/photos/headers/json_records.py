@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import json
 import re
 from datetime import datetime, timezone
 from typing import Any
 
-from ..json_values import dig, number, text
+from ...reading.dates import LATEST
+from ..json_values import dig, number, parse_json, text
 from .source import Header, Values
 
 #: Degrees by which a program's copy of a position may differ from the camera's: about 10 m.
@@ -19,15 +19,13 @@ _MAPILLARY_NUMBERS = {
     "GPSHPositioningError": "MAPGPSAccuracyMeters",
 }
 _MAPILLARY_TIME = re.compile(r"(\d{4})_(\d\d)_(\d\d)_(\d\d)_(\d\d)_(\d\d)")
-#: Unix seconds at the end of the year 2999.
-_LATEST = 32_503_680_000
 
 
 def mapillary_tags(description: str) -> Values:
     """The tags in an EXIF description that Mapillary wrote. Its time is in UTC."""
     if '"MAP' not in description:
         return {}
-    record = _parsed(description)
+    record = parse_json(description)
     tags: Values = {
         name: value
         for name, key in _MAPILLARY_NUMBERS.items()
@@ -47,7 +45,7 @@ def read_takeout(content: bytes, header: Header) -> bool:
 
     `geoData` is the place that Google Photos shows, and `geoDataExif` the one that the camera gave.
     """
-    record = _parsed(content)
+    record = parse_json(content)
     shown, original = _place(dig(record, "geoData")), _place(dig(record, "geoDataExif"))
     is_moved = not original or any(
         abs(shown[name] - original[name]) > COPY_TOLERANCE
@@ -56,7 +54,7 @@ def read_takeout(content: bytes, header: Header) -> bool:
     if is_moved:
         header.sidecar = shown | header.sidecar
     header.other = (original or shown) | header.other
-    if 0 < (seconds := number(record, "photoTakenTime", "timestamp") or 0) < _LATEST:
+    if 0 < (seconds := number(record, "photoTakenTime", "timestamp") or 0) < LATEST:
         header.other.setdefault(
             "DateCreated", datetime.fromtimestamp(seconds, timezone.utc).isoformat()
         )
@@ -70,10 +68,3 @@ def _place(node: Any) -> Values:
         return {}
     place = {"GPSLatitude": latitude, "GPSLongitude": longitude}
     return place | ({"GPSAltitude": altitude} if (altitude := number(node, "altitude")) else {})
-
-
-def _parsed(content: str | bytes) -> Any:
-    try:
-        return json.loads(content)
-    except (ValueError, RecursionError):
-        return None

@@ -6,6 +6,8 @@ import os
 from dataclasses import dataclass, field
 from typing import Any, BinaryIO
 
+from ...errors import InputError
+
 #: One read of this many bytes covers the whole header of most photos.
 HEAD_BYTES = 16_384
 #: No block of tags is this large; a damaged length must not make us read a whole file.
@@ -14,8 +16,8 @@ LARGEST_BLOCK = 16 * 2**20
 Values = dict[str, Any]
 
 
-class UnusablePhoto(ValueError):
-    """A file that cannot become a point. The message is the reason that the user sees."""
+class UnusablePhoto(InputError):
+    """The message is the reason that the user sees, the same for every photo with that fault."""
 
 
 class NotAPicture(UnusablePhoto):

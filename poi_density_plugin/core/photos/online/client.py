@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import math
 import time
 from collections import deque
@@ -12,8 +11,9 @@ from typing import Any, Callable, Protocol, TypeVar
 
 from ...errors import PoiDensityError
 from ...job import POLL_INTERVAL, Job
+from ..json_values import parse_json
 
-Result = TypeVar("Result")
+Parsed = TypeVar("Parsed")
 
 #: Bytes. The fullest reply of either API is about a megabyte, and a scaled image a few.
 MAX_REPLY = 20_000_000
@@ -57,10 +57,7 @@ class Reply:
 
     def json(self) -> dict[str, Any]:
         """The body as a JSON object. An empty body or an error page is a passing fault."""
-        try:
-            document = json.loads(self.body)
-        except (ValueError, RecursionError):
-            document = None
+        document = parse_json(self.body)
         if not isinstance(document, dict):
             raise PassingError("the reply is not JSON" if self.body else "the reply is empty")
         return document
@@ -123,17 +120,17 @@ class Client:
     quota: Quota
     job: Job
 
-    def call(self, url: str, read: Callable[[Reply], Result], form: bytes | None = None) -> Result:
+    def call(self, url: str, read: Callable[[Reply], Parsed], form: bytes | None = None) -> Parsed:
         """`read` of the API's reply. It raises `PassingError` for faults sent with status 200."""
         return self._ask(url, read, form, self.quota)
 
-    def fetch(self, url: str, read: Callable[[Reply], Result]) -> Result:
+    def fetch(self, url: str, read: Callable[[Reply], Parsed]) -> Parsed:
         """`read` of a file, which does not count towards the API's quota."""
         return self._ask(url, read, None, None)
 
     def _ask(
-        self, url: str, read: Callable[[Reply], Result], form: bytes | None, quota: Quota | None
-    ) -> Result:
+        self, url: str, read: Callable[[Reply], Parsed], form: bytes | None, quota: Quota | None
+    ) -> Parsed:
         waits = iter(BACKOFF)
         while True:
             if quota and (wait := quota.book(time.monotonic())):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import math
 import re
 from collections.abc import Iterator, Sequence
@@ -14,11 +13,11 @@ from ...geodesy import wrap_degrees
 from ...job import Job
 from ...reading.azimuths import parse_azimuth
 from ..aim import COURSE
-from ..json_values import dig, html_text, identifier, number, objects, text, web_address
+from ..json_values import dig, html_text, identifier, number, objects, parse_json, text, web_address
 from .boxes import Box
 from .client import PassingError, RefusedError, Reply, ServiceError, quoted
 from .commons_text import date_taken, photographer
-from .exif import read_exif
+from .exif import apply_exif
 from .source import OnlinePhoto, Search, Source, position
 from .survey import Survey
 
@@ -191,7 +190,7 @@ def _photo(page_id: int, page: dict[str, Any]) -> OnlinePhoto:
         image_url=web_address(info, "thumburl"),
         size=(identifier(info, "width") or 0, identifier(info, "height") or 0),
     )
-    read_exif(photo, exif)
+    apply_exif(photo, exif)
     slots = dig(page, "revisions", 0, "slots")
     for origin, heading in (("template", _written(slots)), ("structured data", _stated(slots))):
         if heading is not None:
@@ -211,10 +210,7 @@ def _written(slots: Any) -> float | None:
 
 def _stated(slots: Any) -> float | None:
     """The heading (P7787) that qualifies the point of view (P1259) in the structured data."""
-    try:
-        entity = json.loads(text(slots, "mediainfo", "content", limit=None) or "")
-    except (ValueError, RecursionError):
-        return None
+    entity = parse_json(text(slots, "mediainfo", "content", limit=None) or "")
     for viewpoint in objects(entity, "statements", "P1259"):
         quantity = dig(viewpoint, "qualifiers", "P7787", 0, "datavalue", "value")
         amount, unit = number(quantity, "amount"), (text(quantity, "unit") or "").split("/")[-1]

@@ -5,12 +5,11 @@ from __future__ import annotations
 import re
 from datetime import datetime, time
 
-from ...reading.dates import parse_datetime
+from ...reading.dates import MONTHS, parse_datetime
 from ..json_values import html_text
-from ..times import parse_clock
+from ..times import parse_camera_time
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = rf"\b(?:{'|'.join(_MONTHS)})[a-z]*\.?"
+_MONTH = rf"\b(?:{'|'.join(name for name in MONTHS if len(name) == 3)})[a-z]*\.?"
 _DAY = r"\b\d\d?(?:st|nd|rd|th)?"
 _DATE = re.compile(
     rf"(?:\b\d{{4}}[-:/.]\d\d?[-:/.]\d\d?|\b\d\d?\.\d\d?\.\d{{4}}|{_DAY}\.? {_MONTH},? \d{{4}}"
@@ -35,7 +34,7 @@ def date_taken(page: str | None, exif: str | None) -> datetime | None:
 
     The camera's date stands in for a vaguer one only if it fits: a scan bears the day of scanning.
     """
-    words, recorded = (html_text(page) or "").lower(), parse_clock(exif or "")
+    words, recorded = (html_text(page) or "").lower(), parse_camera_time(exif or "")
     years = sorted({year for year, _ in _YEAR.findall(words)})
     if "upload" in words and len(years) < 2:
         return recorded
@@ -64,7 +63,7 @@ def _fits(recorded: datetime, words: str) -> bool:
         return False
     if not spans:
         return True
-    months = [_MONTHS.index(name[:3]) + 1 for name in re.findall(_MONTH, words)]
+    months = [MONTHS[name[:3]] for name in re.findall(_MONTH, words)]
     months += map(int, re.findall(r"\b\d{4}-(\d\d)\b", words))
     in_month = len(months) != 1 or recorded.month in months
     return in_month and min(spans)[0] <= recorded.year <= max(spans)[1]

@@ -14,7 +14,7 @@ from ..values import TagValues
 from .source import OnlinePhoto
 
 
-def read_exif(photo: OnlinePhoto, tags: Mapping[Any, Any]) -> None:
+def apply_exif(photo: OnlinePhoto, tags: Mapping[Any, Any]) -> None:
     """Fill in the direction, exposure and optics from tags by name, in raw or in readable form.
 
     Services show pictures upright, and give their sizes so.

@@ -17,7 +17,7 @@ from ...reading.dates import parse_datetime
 from ..json_values import dig, identifier, number, objects, text, web_address
 from .boxes import Box, boxes_around
 from .client import PassingError, RefusedError, Reply, Transport, quoted
-from .exif import read_exif
+from .exif import apply_exif
 from .licences import family
 from .source import OnlinePhoto, Search, Source, position
 
@@ -82,7 +82,7 @@ class Flickr(Source):
             photo.add_note("Flickr does not show its EXIF")
             return
         tags = reversed(objects(found, "exif"))  # EXIF's own come before copies in XMP
-        read_exif(photo, {text(tag, "tag"): dig(tag, "raw", "_content") for tag in tags})
+        apply_exif(photo, {text(tag, "tag"): dig(tag, "raw", "_content") for tag in tags})
 
     def _newest_first(self, query: dict[str, Any], maximum: int, job: Job) -> Iterator[OnlinePhoto]:
         """Every result, past the cap: each page ends the range of upload dates for the next.

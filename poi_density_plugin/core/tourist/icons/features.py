@@ -8,8 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Floats
+from ...photos.headers.source import UnusablePhoto
 from .imaging import Image, opencv, to_bytes
-from .loading import UnusablePhoto, load
+from .loading import load
 
 #: Every photo is matched with this many pixels on its longer side; positions are in such pixels.
 MATCH_SIDE = 640

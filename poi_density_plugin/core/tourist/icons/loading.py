@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ...errors import InputError
 from ...photos.headers.formats import RAW_EXTENSIONS
 from ...photos.headers.heif import BRANDS
-from ...photos.headers.jpeg import END_MARKER, is_cut_short
+from ...photos.headers.jpeg import END_MARKER, START_OF_FRAME, START_OF_SCAN, is_cut_short
+from ...photos.headers.source import UnusablePhoto
 from .imaging import Image, fit, opencv
 
 #: Above a 200-megapixel phone's output; a file past either would take gigabytes to decode.
@@ -23,13 +23,6 @@ MIN_SIDE = 32
 MAX_ASPECT = 12
 #: Grey levels by which compression makes a flat colour vary.
 FLAT_TOLERANCE = 12
-#: JPEG markers: those that start a frame and give its size, and the one that starts the pixels.
-FRAME_MARKERS = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
-SCAN_MARKER = 0xDA
-
-
-class UnusablePhoto(InputError):
-    """The message is the reason, the same for every photo with that fault."""
 
 
 def load(path: str, side: int) -> Image:
@@ -103,9 +96,9 @@ def _jpeg_size(content: bytes) -> tuple[tuple[int, int], bool]:
     size, at = (0, 0), 2
     while 0 <= (at := content.find(b"\xff", at)) <= len(content) - 9:
         marker, length, _, height, width = struct.unpack_from(">BHBHH", content, at + 1)
-        if marker == SCAN_MARKER:
+        if marker == START_OF_SCAN:
             return size, content.find(END_MARKER, at) > 0
-        if marker in FRAME_MARKERS:
+        if marker in START_OF_FRAME:
             size = (height, width)
         at += 1 if marker in (0x00, 0xFF) else 2 + length
     raise UnusablePhoto("truncated JPEG")

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse import csgraph
 
-from ...arrays import Booleans, Floats, Integers
+from ...arrays import Booleans, Floats, Integers, connected_components
 from .imaging import Image, opencv
 
 #: Mean shift's bandwidths: in pixels, and in 8-bit Lab units.
@@ -32,7 +30,7 @@ def segment(image: Image, solid: Booleans) -> tuple[Integers, Integers]:
     same = np.linalg.norm(colours[one] - colours[other], axis=1) <= SAME_MODE
     rest = np.flatnonzero(~solid)
     links = np.append(one[same], rest[1:]), np.append(other[same], rest[:-1])
-    segments = regions = _join(*links, solid.size)
+    segments = regions = connected_components(*links, solid.size)
     for _ in range(ROUNDS):
         between = regions[one] != regions[other]
         one, other = one[between], other[between]
@@ -63,9 +61,4 @@ def _merge(labels: Integers, colours: Floats, one: Integers, other: Integers) ->
     one, other = one[nearest], other[nearest]
     alike = (distance[nearest] < MERGE_DISTANCE) & (areas[one] + areas[other] < MAX_AREA)
     joined = alike | (areas[one] < MIN_AREA)
-    return _join(one[joined], other[joined], len(areas))[labels]
-
-
-def _join(one: Integers, other: Integers, count: int) -> Integers:
-    links = sparse.coo_matrix((np.ones(len(one), bool), (one, other)), (count, count))
-    return csgraph.connected_components(links, directed=False)[1]
+    return connected_components(one[joined], other[joined], len(areas))[labels]

@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 import pytest
 
-from poi_density_plugin.core.tourist.icons.loading import UnusablePhoto, load
+from poi_density_plugin.core.photos.headers.source import UnusablePhoto
+from poi_density_plugin.core.tourist.icons.loading import load
 from simulation import photo_files, scenes
 
 PICTURE = scenes.photograph(scenes.landmark(0), 0).image
