@@ -10,7 +10,7 @@ import numpy as np
 from poi_density_plugin.core.job import DEFAULT_JOB
 from poi_density_plugin.core.tourist.icons.features import features_or_reason
 from poi_density_plugin.core.tourist.icons.run import Options, make_icons
-from poi_density_plugin.core.tourist.icons.views import ImageGraph, View, attenuation
+from poi_density_plugin.core.tourist.icons.views import ImageGraph, ViewCluster, attenuation
 from simulation import scenes
 
 from .harness import real_data, scratch, table, timed
@@ -37,7 +37,7 @@ def compare(name: str, paths: Sequence[str], users: Sequence[str] | None) -> lis
     whole, _ = timed(lambda: make_icons(paths, users=users, folder=scratch() / "icons"))
     photos = list(DEFAULT_JOB.map(features_or_reason, paths))
 
-    def best_view(exhaustive: bool) -> tuple[View, int]:
+    def best_view(exhaustive: bool) -> tuple[ViewCluster, int]:
         graph = ImageGraph(photos, attenuation(users, len(paths)), DEFAULT_JOB, exhaustive)
         return next(graph.views(DEFAULT_JOB)), int(np.triu(graph.tried, 1).sum())
 

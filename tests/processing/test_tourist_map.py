@@ -16,7 +16,7 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QImage
 
 from poi_density_plugin.core.geodesy import Frame
-from poi_density_plugin.processing.tourist.page_items import Sheet
+from poi_density_plugin.processing.tourist.page_items import PageLayout
 from scripts.headless import render
 from simulation.cities import city
 from simulation.photo_files import gps, jpeg, xmp
@@ -188,14 +188,14 @@ def test_the_model_makes_a_map_of_a_folder(album, tmp_path, background):
 
 @pytest.mark.parametrize("suffix", [".pdf", ".svg", ".png"])
 def test_a_page_cut_short_fails_and_spares_the_older_one(town, tmp_path, monkeypatch, suffix):
-    export = Sheet._export
+    export = PageLayout._export
 
     def onto_a_full_disk(sheet, page):
         succeeded = export(sheet, page)
         page.write_bytes(page.read_bytes()[:4096])
         return succeeded
 
-    monkeypatch.setattr(Sheet, "_export", onto_a_full_disk)
+    monkeypatch.setattr(PageLayout, "_export", onto_a_full_disk)
     page, log = tmp_path / f"map{suffix}", Log()
     page.write_text("older")
     given = {"INPUT": town, **FIELDS, "MAX_LANDMARKS": 1, "MAP": str(page)}

@@ -51,7 +51,7 @@ class Crs:
 
 
 @dataclass(frozen=True)
-class Input:
+class FrameInput:
     """What was read. `reading.observations.row` counts the rows of `frame`."""
 
     #: Without its geometry column.
@@ -70,7 +70,7 @@ def read_frame(
     *,
     needs_azimuth: bool,
     needs_time: bool = False,
-) -> Input:
+) -> FrameInput:
     """Read `data` by the keywords in `options`, which `poi_density_plugin.locate` describes."""
     frame = _as_frame(data)
     frame, crs, x, y = _positions(
@@ -109,7 +109,7 @@ def read_frame(
     points = np.full(len(x), None)
     is_placed = np.isfinite(longitude + latitude)
     points[is_placed] = shapely.points(longitude[is_placed], latitude[is_placed])
-    return Input(frame, crs, points, reading, names)
+    return FrameInput(frame, crs, points, reading, names)
 
 
 def read_polygons(polygons: Any) -> Objects | None:

@@ -106,10 +106,10 @@ def locate(
     read = read_frame(data, options, job.part(0, 0.2), needs_azimuth=needs_azimuth)
     individual = individual or first_column(read.frame, INDIVIDUAL_NAMES)
     owners = None if individual is None else column(read.frame, individual)
-    seen, part = read.reading.observations, job.part(0.2, 1)
-    settings = with_known_individuals(settings, seen, owners)
+    observations, part = read.reading.observations, job.part(0.2, 1)
+    settings = with_known_individuals(settings, observations, owners)
     located = run.locate(
-        seen,
+        observations,
         method,
         settings,
         buildings=read_polygons(buildings),
@@ -226,8 +226,8 @@ def find_events(
     _settings("find_events", options, set())
     options |= {"azimuth": azimuth, "time": time}
     read = read_frame(data, options, job.part(0, 0.2), needs_azimuth=False, needs_time=True)
-    seen = read.reading.observations
-    found = events.find_events(seen, window, job=job.part(0.2, 1))
+    observations = read.reading.observations
+    found = events.find_events(observations, window, job=job.part(0.2, 1))
     return Result(read, event_subjects(found), found.located, job)
 
 

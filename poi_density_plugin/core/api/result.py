@@ -22,7 +22,7 @@ from ..locate.utilisation import fix_densities
 from ..results.subjects import Subjects, observer_table
 from ..results.table import OutputTable, input_names, is_constant, sample_rows
 from ..surface.geotiff import HasDensity, write_density
-from .frames import Input, column
+from .frames import FrameInput, column
 
 
 class Result:
@@ -44,7 +44,7 @@ class Result:
 
     def __init__(
         self,
-        read: Input,
+        read: FrameInput,
         subjects: Subjects,
         surface: HasDensity,
         job: Job,
@@ -162,14 +162,14 @@ class Result:
     @cached_property
     def _shared(self) -> pd.DataFrame:
         """For each group, the input's columns that have one value within every group."""
-        frame, seen = self._read.frame, self._subjects.located.observations
+        frame, observations = self._read.frame, self._subjects.located.observations
         names = [
             name
             for name in frame.columns
             if not (name in ("group", "time") and self._read.names.get(name) == name)
-            and is_constant(column(frame, name)[seen.row], seen.group)
+            and is_constant(column(frame, name)[observations.row], observations.group)
         ]
-        return frame[names].reset_index(drop=True).reindex(sample_rows(seen))
+        return frame[names].reset_index(drop=True).reindex(sample_rows(observations))
 
 
 def _series(values: Any) -> Any:

@@ -63,7 +63,7 @@ class Comparison:
 
 
 def compare(
-    landmarks: Dataset,
+    dataset: Dataset,
     contenders: Sequence[Contender],
     design: Design = PAPER_DESIGN,
     *,
@@ -77,34 +77,32 @@ def compare(
     """
     if not contenders:
         raise InputError("Choose at least one method.")
-    trials = Trials.draw(landmarks, design, job.part(0, 0))
-    samples, subjects = count_of(len(trials), "sample"), count_of(len(landmarks), "subject")
+    trials = Trials.draw(dataset, design, job.part(0, 0))
+    samples, subjects = count_of(len(trials), "sample"), count_of(len(dataset), "subject")
     job.log(f"Each method gets {samples} of {subjects}.")
     scores, contenders = {}, list(dict.fromkeys(contenders))
     for contender, part in zip(contenders, job.parts([1] * len(contenders))):
         scores[contender.name] = result = score(trials, contender, user_cap, part)
         job.log(f"{contender.name}: mean error {result.distance.mean():,.1f} m.")
-    return Comparison(trials, scores, _observers(landmarks, job.part(1, 1)) if observers else None)
+    return Comparison(trials, scores, _observers(dataset, job.part(1, 1)) if observers else None)
 
 
-def _observers(landmarks: Dataset, job: Job) -> dict[str, Any]:
-    seen, truth = landmarks.observations, landmarks.truth
+def _observers(dataset: Dataset, job: Job) -> dict[str, Any]:
+    observations, truth = dataset.observations, dataset.truth
     places = zip(truth.longitude.tolist(), truth.latitude.tolist())
     # Subjects may share a name, so their numbers stand in for the names.
-    seen = replace(seen, group_names=tuple(map(str, range(len(truth)))))
-    settings = Settings(known=dict(zip(seen.group_names, places)))
-    seen = seen.take(np.flatnonzero(~np.isnan(seen.azimuth)))
-    if not len(seen):
-        return observer_table(Located(seen, []))
+    observations = replace(observations, group_names=tuple(map(str, range(len(truth)))))
+    settings = Settings(known=dict(zip(observations.group_names, places)))
+    observations = observations.take(np.flatnonzero(~np.isnan(observations.azimuth)))
+    if not len(observations):
+        return observer_table(Located(observations, []))
     quiet = replace(job, progress=_Quiet(job.progress))
-    return observer_table(locate(seen, settings=settings, wanted=ESTIMATE_ONLY, job=quiet))
+    return observer_table(locate(observations, settings=settings, wanted=ESTIMATE_ONLY, job=quiet))
 
 
 def score(trials: Trials, contender: Contender, user_cap: float, job: Job) -> Scores:
     draws = "footprint" in method_named(contender.method).gives
-    wanted = replace(
-        ESTIMATE_ONLY, footprint=draws and bool(trials.landmarks.truth.has_area().any())
-    )
+    wanted = replace(ESTIMATE_ONLY, footprint=draws and bool(trials.dataset.truth.has_area().any()))
     rounds, seconds = [], 0.0
     for sample, part in trials.rounds(replace(job, progress=_Quiet(job.progress))):
         start = time.perf_counter()
@@ -131,10 +129,12 @@ def _judge(truth: Truth, located: Located) -> tuple[np.ndarray, ...]:
 
     Leaving failures out would reward a method for giving up on the hard cases.
     """
-    seen, found = located.observations, located.locations
+    observations, found = located.observations, located.locations
     longitude, latitude, radius = np.array([(p.longitude, p.latitude, p.radius) for p in found]).T
     failed = np.isnan(longitude)
-    mean = mean_positions(seen.longitude, seen.latitude, seen.group, seen.weight)
+    mean = mean_positions(
+        observations.longitude, observations.latitude, observations.group, observations.weight
+    )
     off_centre = truth.centres().distance(longitude, latitude)
     return (
         truth.distance(*np.where(failed, mean, [longitude, latitude])),

@@ -53,18 +53,18 @@ def match_groups(
     known, subjects = merge_namesakes(geometries, names, job)
     subject = dict(zip(known, subjects))
     pairs = zip(observations.group_names, observations.group_rows())
-    seen = {name: rows[observations.weight[rows] > 0] for name, rows in pairs}
-    seen = {name: rows for name, rows in seen.items() if len(rows)}
-    matched = [name for name in seen if name in subject]
+    weighted = {name: rows[observations.weight[rows] > 0] for name, rows in pairs}
+    rows_of = {name: rows for name, rows in weighted.items() if len(rows)}
+    matched = [name for name in rows_of if name in subject]
     if not matched:
         raise InputError(
-            f"No group of observations ({some_of(list(seen))}) is named like a true subject "
+            f"No group of observations ({some_of(list(rows_of))}) is named like a true subject "
             f"({some_of(known)}). Check GROUP_FIELD and TRUTH_FIELD."
         )
-    _mention(job, "groups that have no true subject", [n for n in seen if n not in subject])
-    _mention(job, "true subjects that have no observation", [n for n in known if n not in seen])
+    _mention(job, "groups that have no true subject", [n for n in rows_of if n not in subject])
+    _mention(job, "true subjects that have no observation", [n for n in known if n not in rows_of])
     return Dataset(
-        _regroup(observations, [seen[name] for name in matched], matched),
+        _regroup(observations, [rows_of[name] for name in matched], matched),
         Truth.of([subject[name] for name in matched]),
     )
 

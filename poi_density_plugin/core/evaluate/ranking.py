@@ -17,7 +17,7 @@ SHORTLIST = 5
 
 
 @dataclass(frozen=True)
-class Ranking:
+class SettingsRanking:
     """How the settings that were tried in one stage fared."""
 
     method: str

@@ -57,12 +57,14 @@ def simulate(
     truth, draws, people = Truth.of(subjects), [], 0
     for index in job.steps(range(len(truth))):
         rng = np.random.default_rng([seed, index])
-        seen = model.observe(truth.shapes[index], int(sizes[index]), rng)
+        sightings = model.observe(truth.shapes[index], int(sizes[index]), rng)
         frame = Frame(truth.longitude[index], truth.latitude[index])
-        place = frame.unproject(seen.position.real, seen.position.imag)
+        place = frame.unproject(sightings.position.real, sightings.position.imag)
         true_north = frame.project_bearings(*place, 0.0)[2]
-        draws.append((*place, seen.heading - true_north, people + seen.person, seen.relevant))
-        people += int(seen.person.max()) + 1
+        draws.append(
+            (*place, sightings.heading - true_north, people + sightings.person, sightings.relevant)
+        )
+        people += int(sightings.person.max()) + 1
     longitude, latitude, heading, user, relevant = map(np.concatenate, zip(*draws))
     observations = replace(
         Observations.of(wrap_degrees(longitude), latitude, np.degrees(heading)),

@@ -9,13 +9,12 @@ from typing import Any
 import numpy as np
 from scipy import special, stats
 
-from ..arrays import Booleans, Floats, Objects
+from ..arrays import Booleans, Floats
 from ..locate.settings import Settings
+from ..results.table import Columns
 from .compare import Comparison, Scores
 from .trials import bin_name
 from .tune import Tuning
-
-Table = dict[str, Objects]
 
 #: The columns of `significance` when there is only one method.
 NO_TESTS = {
@@ -24,13 +23,13 @@ NO_TESTS = {
 }
 
 
-def table_of(rows: Iterable[Mapping[str, Any]]) -> Table:
+def table_of(rows: Iterable[Mapping[str, Any]]) -> Columns:
     """Rows that share their keys, as columns."""
     rows = list(rows)
     return {key: np.array([row[key] for row in rows]) for key in rows[0]}
 
 
-def summary(comparison: Comparison) -> Table:
+def summary(comparison: Comparison) -> Columns:
     """Table V. R² is the share of a method's squared error that the reference does without."""
     reference = next(iter(comparison.scores.values()))
     everything = np.ones(len(comparison.trials), bool)
@@ -46,7 +45,7 @@ def summary(comparison: Comparison) -> Table:
     )
 
 
-def by_photos(comparison: Comparison) -> Table:
+def by_photos(comparison: Comparison) -> Columns:
     """The numbers behind Figure 10: a row for each method and bin."""
     trials = comparison.trials
     return table_of(
@@ -56,14 +55,14 @@ def by_photos(comparison: Comparison) -> Table:
     )
 
 
-def errors(comparison: Comparison) -> Table:
+def errors(comparison: Comparison) -> Columns:
     """A row for each method and sample."""
     trials, scores = comparison.trials, comparison.scores.values()
     sample = np.tile(np.arange(len(trials)), len(scores))
-    names = np.array(trials.landmarks.observations.group_names, object)
+    names = np.array(trials.dataset.observations.group_names, object)
     return {
         "method": np.repeat(list(comparison.scores), len(trials)),
-        "group": names[trials.landmark[sample]],
+        "group": names[trials.subject[sample]],
         "photos": np.array([bin_name(size) for size in trials.size.tolist()])[sample],
         "repeat": trials.repeat[sample],
         "n_obs": trials.photos[sample],
@@ -73,7 +72,7 @@ def errors(comparison: Comparison) -> Table:
     }
 
 
-def significance(comparison: Comparison) -> Table:
+def significance(comparison: Comparison) -> Columns:
     """Table IV: the reference against each other method, with Bonferroni's correction by measure.
 
     z and r are negative where the reference is the better.
@@ -82,9 +81,9 @@ def significance(comparison: Comparison) -> Table:
     rows = []
     for measure, sign in (("distance", 1), ("overlap", -1)):
         ours = _known(getattr(best, measure))
-        rivals = {name: _known(getattr(scores, measure)) for name, scores in others}
-        rivals = {name: theirs for name, theirs in rivals.items() if len(theirs) and len(ours)}
-        for name, theirs in rivals.items():
+        tested = {name: _known(getattr(scores, measure)) for name, scores in others}
+        tested = {name: theirs for name, theirs in tested.items() if len(theirs) and len(ours)}
+        for name, theirs in tested.items():
             u, z = mann_whitney(sign * ours, sign * theirs)
             p = 2 * special.ndtr(-abs(z))
             rows.append(
@@ -95,14 +94,14 @@ def significance(comparison: Comparison) -> Table:
                     "u": u,
                     "z": z,
                     "p": p,
-                    "p_adjusted": min(1.0, p * len(rivals)),
+                    "p_adjusted": min(1.0, p * len(tested)),
                     "effect_r": z / math.sqrt(len(ours) + len(theirs)),
                 }
             )
     return table_of(rows) if rows else {name: np.array([], kind) for name, kind in NO_TESTS.items()}
 
 
-def settings(candidates: Sequence[Settings]) -> Table:
+def settings(candidates: Sequence[Settings]) -> Columns:
     """A column for each field of `Settings`."""
     return {
         name: np.array([getattr(chosen, name) for chosen in candidates], float)
@@ -110,13 +109,13 @@ def settings(candidates: Sequence[Settings]) -> Table:
     }
 
 
-def winners(tuning: Tuning) -> Table:
+def winners(tuning: Tuning) -> Columns:
     """Each method's best settings, as `compare.read_contenders` reads them."""
     methods = np.array([winner.method for winner in tuning.winners])
     return {"method": methods, **settings([winner.settings for winner in tuning.winners])}
 
 
-def rankings(tuning: Tuning) -> Table:
+def rankings(tuning: Tuning) -> Columns:
     """Every setting that was tried, with its mean distance or overlap in each bin."""
     sizes = np.unique(np.concatenate([ranking.sizes for ranking in tuning.rankings]))
     parts = []

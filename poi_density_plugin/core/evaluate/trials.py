@@ -56,21 +56,27 @@ def bin_name(size: float) -> str:
 class Trials:
     """Samples of landmarks. The arrays have an entry for each, in the order of `rounds`."""
 
-    landmarks: Dataset
+    dataset: Dataset
     #: The landmarks in each round, and the rows drawn for each.
     draws: Sequence[tuple[Integers, Sequence[Integers]]]
-    landmark: Integers
+    subject: Integers
     #: The bin: a number of photos, or `ALL`.
     size: Floats
     repeat: Integers
     photos: Integers
 
     @classmethod
-    def draw(cls, landmarks: Dataset, design: Design, job: Job) -> Trials:
+    def draw(cls, dataset: Dataset, design: Design, job: Job) -> Trials:
         """A landmark is left out of the bins for which it has too few photos."""
-        seen = landmarks.observations
-        keys = seen.weight, seen.azimuth, seen.latitude, seen.longitude, seen.group
-        counts = np.bincount(seen.group)
+        observations = dataset.observations
+        keys = (
+            observations.weight,
+            observations.azimuth,
+            observations.latitude,
+            observations.longitude,
+            observations.group,
+        )
+        counts = np.bincount(observations.group)
         # Sorted, so that a seed draws the same photos whatever the order of the rows.
         rows = np.split(np.lexsort(keys), np.cumsum(counts)[:-1])
         sizes = [size for size in sorted(set(design.sizes)) if size <= counts.max()]
@@ -82,12 +88,12 @@ class Trials:
             draws.append((groups, [rng.choice(rows[group], size, False) for group in groups]))
         draws.append((np.arange(len(rows)), rows))
         size, repeat = np.repeat([*rounds, (ALL, 1)], [len(d[0]) for d in draws], axis=0).T
-        landmark = np.concatenate([groups for groups, _ in draws])
-        photos = np.minimum(size, counts[landmark]).astype(int)
-        return cls(landmarks, draws, landmark, size, repeat.astype(int), photos)
+        subject = np.concatenate([groups for groups, _ in draws])
+        photos = np.minimum(size, counts[subject]).astype(int)
+        return cls(dataset, draws, subject, size, repeat.astype(int), photos)
 
     def __len__(self) -> int:
-        return len(self.landmark)
+        return len(self.subject)
 
     def rounds(self, job: Job) -> Iterator[tuple[Dataset, Job]]:
         """Layers with one sample of each landmark, each with its share of `job`.
@@ -97,7 +103,7 @@ class Trials:
         parts = job.parts([len(groups) for groups, _ in self.draws])
         for (groups, rows), part in zip(self.draws, parts):
             part.report(0)
-            yield self.landmarks.sample(groups, rows), part
+            yield self.dataset.sample(groups, rows), part
 
     def bins(self) -> tuple[Floats, Integers]:
         """The size of each bin, and how many samples it has."""

@@ -26,7 +26,7 @@ from ..surface.summit import Summit
 from .compare import Comparison, Contender, compare, score
 from .dataset import Dataset
 from .metrics import Truth
-from .ranking import Ranking
+from .ranking import SettingsRanking
 from .screening import Marks
 from .trials import PAPER_DESIGN, Design, Trials
 
@@ -49,7 +49,7 @@ class Tuning:
     winners: Sequence[Contender]
     #: Each method with the settings that the search ended on.
     searched: Sequence[Contender]
-    rankings: Sequence[Ranking]
+    rankings: Sequence[SettingsRanking]
     #: Those and the methods' defaults, on landmarks that played no part in the search.
     test: Comparison
     #: How many landmarks served to tune coordinates, to tune footprints, and to test.
@@ -57,7 +57,7 @@ class Tuning:
 
 
 def tune(
-    landmarks: Dataset,
+    dataset: Dataset,
     methods: Sequence[str] = TUNABLE,
     design: Design = PAPER_DESIGN,
     *,
@@ -70,9 +70,9 @@ def tune(
         raise InputError(f"Choose methods to tune from: {', '.join(TUNABLE)}.")
     if not SCALES[0] <= scale <= SCALES[1]:
         raise InputError(f"SCALE must be from {SCALES[0]:g} to {SCALES[1]:g}, not {scale:g}.")
-    if "sightline-density" in methods and np.isnan(landmarks.observations.azimuth).any():
+    if "sightline-density" in methods and np.isnan(dataset.observations.azimuth).any():
         raise InputError("Tuning sightline-density needs an azimuth for every observation.")
-    first, second, test = split(landmarks, "sightline-density" in methods, design.seed)
+    first, second, test = split(dataset, "sightline-density" in methods, design.seed)
     trials = Trials.draw(first, design, job.part(0, 0))
     rankings, searched = [], []
     # The density's search is most of the work.
@@ -117,23 +117,21 @@ def _defaults(method: str) -> Settings:
     return Settings(cluster_radius=locate.__self__.radius, cluster_minimum=locate.__self__.minimum)
 
 
-def split(
-    landmarks: Dataset, footprints: bool, seed: int
-) -> tuple[Dataset, Dataset | None, Dataset]:
+def split(dataset: Dataset, footprints: bool, seed: int) -> tuple[Dataset, Dataset | None, Dataset]:
     """Random sets for coordinates, for footprints (if wanted and there are areas) and to test."""
-    if len(landmarks) < 3:
+    if len(dataset) < 3:
         raise InputError(
             f"Tuning needs 3 or more subjects, so that some can be kept back to test the result. "
-            f"There are {len(landmarks)}."
+            f"There are {len(dataset)}."
         )
-    order = np.random.default_rng(seed).permutation(len(landmarks))
+    order = np.random.default_rng(seed).permutation(len(dataset))
     test, rest = np.split(order, [round(TEST_SHARE * len(order))])
-    areas = rest[landmarks.truth.has_area()[rest] & footprints]
+    areas = rest[dataset.truth.has_area()[rest] & footprints]
     second = areas[: round(FOOTPRINT_SHARE * len(order))]
     return (
-        landmarks.take(np.setdiff1d(rest, second)),
-        landmarks.take(np.sort(second)) if len(second) else None,
-        landmarks.take(np.sort(test)),
+        dataset.take(np.setdiff1d(rest, second)),
+        dataset.take(np.sort(second)) if len(second) else None,
+        dataset.take(np.sort(test)),
     )
 
 
@@ -148,7 +146,9 @@ def map_grid(scale: float = 1.0) -> list[Settings]:
     ]
 
 
-def rank_maps(trials: Trials, grid: Sequence[Settings], user_cap: float, job: Job) -> Ranking:
+def rank_maps(
+    trials: Trials, grid: Sequence[Settings], user_cap: float, job: Job
+) -> SettingsRanking:
     """The first stage: σθ, σv and χ by the distance of the map's peak from the subject."""
     marks = Marks.paint(grid, job.part(0, 0.05))
     distances = []
@@ -159,18 +159,20 @@ def rank_maps(trials: Trials, grid: Sequence[Settings], user_cap: float, job: Jo
             [sample.truth.distance(*peak) for peak in part.part(1, 1).steps(list(by_setting))]
         )
     means = trials.by_bin(np.concatenate(distances, axis=1).T)
-    return Ranking("sightline-density", "distance", grid, *trials.bins(), means)
+    return SettingsRanking("sightline-density", "distance", grid, *trials.bins(), means)
 
 
-def rank_thresholds(trials: Trials, settings: Settings, user_cap: float, job: Job) -> Ranking:
+def rank_thresholds(
+    trials: Trials, settings: Settings, user_cap: float, job: Job
+) -> SettingsRanking:
     """The second stage: ω by the footprint's overlap. Each map is computed once."""
     overlaps = []
     for sample, part in trials.rounds(job):
-        seen = sample.observations.with_user_cap(user_cap)
-        overlaps += each_group(partial(_overlaps, settings, sample.truth), seen, part)
+        observations = sample.observations.with_user_cap(user_cap)
+        overlaps += each_group(partial(_overlaps, settings, sample.truth), observations, part)
     grid = [replace(settings, threshold=threshold) for threshold in THRESHOLDS]
     means = trials.by_bin(np.array(overlaps))
-    return Ranking("sightline-density", "overlap", grid, *trials.bins(), means)
+    return SettingsRanking("sightline-density", "overlap", grid, *trials.bins(), means)
 
 
 def _overlaps(settings: Settings, truth: Truth, group: Observations, job: Job) -> Floats:
@@ -183,7 +185,7 @@ def _overlaps(settings: Settings, truth: Truth, group: Observations, job: Job) -
 
 def rank_clusterings(
     trials: Trials, method: str, scale: float, user_cap: float, job: Job
-) -> Ranking:
+) -> SettingsRanking:
     grid = [
         Settings(cluster_radius=radius * scale, cluster_minimum=minimum)
         for radius, minimum in product(CLUSTER_RADII, CLUSTER_MINIMA)
@@ -192,4 +194,6 @@ def rank_clusterings(
         score(trials, Contender(method, settings), user_cap, part).distance
         for settings, part in zip(grid, job.parts([1] * len(grid)))
     ]
-    return Ranking(method, "distance", grid, *trials.bins(), trials.by_bin(np.transpose(distances)))
+    return SettingsRanking(
+        method, "distance", grid, *trials.bins(), trials.by_bin(np.transpose(distances))
+    )

@@ -15,7 +15,7 @@ from ..reading.columns import holds_code, is_blank
 from ..reading.rejections import Rejections
 from ..reading.table import DEFAULT_OPTIONS, Reading, ReadOptions, Table, read_table
 from .fixes import name_fixes, names_in, report_fixes, with_individuals_filled_in
-from .sheet import Sheet, Stations
+from .sheet import Sheet, StationList
 from .stations import listing, place_bearings
 from .times import read_moments
 
@@ -45,7 +45,7 @@ class Prepared:
 
 def prepare(
     sheet: Sheet,
-    stations: Stations | None = None,
+    stations: StationList | None = None,
     options: ReadOptions = DEFAULT_OPTIONS,
     *,
     date_order: str = "auto",
@@ -139,7 +139,7 @@ def _is_filled_in(sheet: Sheet, station: Objects) -> Booleans:
 
 
 def _reject_unknown(
-    unknown: Booleans, names: Objects, stations: Stations, rejections: Rejections, job: Job
+    unknown: Booleans, names: Objects, stations: StationList, rejections: Rejections, job: Job
 ) -> None:
     if not unknown.any():
         return

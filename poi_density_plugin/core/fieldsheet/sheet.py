@@ -29,7 +29,7 @@ class Places:
 
 
 @dataclass(frozen=True)
-class Stations:
+class StationList:
     """The places that a sheet refers to by name."""
 
     names: Objects

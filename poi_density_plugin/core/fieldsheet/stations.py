@@ -13,7 +13,7 @@ from ..geodesy import GEOD
 from ..job import Job
 from ..messages import count_of, some_of
 from ..reading.columns import factorize, folded, name_of, parse_number, tidy
-from .sheet import Sheet, Stations
+from .sheet import Sheet, StationList
 
 #: Metres from its station at which a row's own position is more than a second GPS reading.
 ELSEWHERE = 100.0
@@ -22,7 +22,7 @@ SHOWN = 10
 
 
 def place_bearings(
-    sheet: Sheet, stations: Stations | None, job: Job
+    sheet: Sheet, stations: StationList | None, job: Job
 ) -> tuple[Floats, Objects, Booleans]:
     """Each bearing's place as in `Places.as_rows`, its station's name, and whether that is unknown.
 
@@ -69,7 +69,7 @@ def _key(name: str | None) -> Hashable:
     return (number if math.isfinite(number) else folded(name or "").rstrip("."),)
 
 
-def _index(stations: Stations) -> dict[Hashable, int]:
+def _index(stations: StationList) -> dict[Hashable, int]:
     """Each station's row by its name, and by its `_key` unless another station shares that."""
     places = stations.places.as_rows()[:, :2]
     exact: dict[Hashable, int] = {}

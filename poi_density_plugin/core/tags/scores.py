@@ -18,7 +18,7 @@ LEAST_CONTRAST = 2.0
 #: A tag on this share of the photos outside a group describes the region, not the group.
 REGION_SHARE = 0.3
 #: The log-likelihood ratio that a group's name needs: about 1 chance in 200 for a random tag.
-NAMING_EVIDENCE = 4.0
+NAMING_LLR = 4.0
 #: With fewer photographers than this, agreement between them cannot be asked for.
 FEW_PEOPLE = 3
 #: Text with no letter (a year, a date) and Flickr's machine tags, `namespace:predicate=value`.
@@ -35,7 +35,7 @@ class TagScores:
     #: How many of the group's photographers used the tag.
     people: Floats
     #: Log-likelihood ratio against the tag being as common here as elsewhere.
-    evidence: Floats
+    llr: Floats
 
     def best(self, among: Booleans, count: int) -> Integers:
         """Each group's best tag `among` these entries, or -1 where none of them has a score."""
@@ -81,9 +81,9 @@ def score_tags(tags: Tags, user: Integers, label: Integers) -> TagScores:
 
     order = np.lexsort((totals.col, -score, totals.row))
     order = order[totals.row[order] > 0]
-    support = binomial_llr(frequency, inside, elsewhere, outside)
+    llr = binomial_llr(frequency, inside, elsewhere, outside)
     return TagScores(
-        totals.row[order] - 1, totals.col[order], score[order], people[order], support[order]
+        totals.row[order] - 1, totals.col[order], score[order], people[order], llr[order]
     )
 
 
@@ -101,5 +101,5 @@ def name_groups(tags: Tags, user: Integers, label: Integers, count: int) -> list
     if len(np.unique(user)) < FEW_PEOPLE:
         user = np.arange(len(user))
     scores = score_tags(tags, user, label)
-    fit = (scores.people > 1) & (scores.evidence >= NAMING_EVIDENCE) & can_name(tags)[scores.tag]
+    fit = (scores.people > 1) & (scores.llr >= NAMING_LLR) & can_name(tags)[scores.tag]
     return [tags.labels[tag] if tag >= 0 else None for tag in scores.best(fit, count)]

@@ -8,7 +8,7 @@ from scipy.ndimage import gaussian_filter
 
 from ..arrays import Floats, Integers, pair_keys
 from ..surface.contours import contour
-from .page_plan import View
+from .page_plan import MapView
 
 #: Millimetres: the side of a cell, which holds one dot at most, and the blur of the shading.
 CELL = 0.5
@@ -19,7 +19,9 @@ FAINTEST_PEOPLE = 1.5
 DARKEST = 0.4
 
 
-def backdrop(points: Floats, user: Integers, view: View) -> tuple[Floats, list[shapely.Geometry]]:
+def backdrop(
+    points: Floats, user: Integers, view: MapView
+) -> tuple[Floats, list[shapely.Geometry]]:
     """Dots where photos were taken, and `SHADES` ever busier areas. All are in metres."""
     inside = view.holds(points)
     points, user = points[inside], user[inside]

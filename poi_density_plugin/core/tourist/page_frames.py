@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-Box = tuple[float, float, float, float]
+PageBox = tuple[float, float, float, float]
 
 #: Millimetres: between the parts, and the index's column, heading and line.
 GAP, COLUMN, HEADING, LINE = 4.0, 60.0, 7.0, 4.2
@@ -15,9 +15,9 @@ PAPER_PER_LINE = 11.0
 
 @dataclass(frozen=True)
 class Frames:
-    main: Box
-    inset: Box | None
-    index: Box
+    main: PageBox
+    inset: PageBox | None
+    index: PageBox
     columns: int
 
 
@@ -29,7 +29,7 @@ def most_sights(paper: tuple[float, float]) -> int:
     return int(max(paper) / PAPER_PER_LINE)
 
 
-def divide(body: Box, is_upright: bool, sights: int, has_inset: bool) -> Frames:
+def divide(body: PageBox, is_upright: bool, sights: int, has_inset: bool) -> Frames:
     """The main map gets all of `body` that the inset and an index of `sights` can spare."""
     left, top, width, height = body
     right, bottom = left + width, top + height

@@ -31,7 +31,7 @@ BARE = -1_000.0
 
 
 @dataclass(frozen=True)
-class View:
+class MapView:
     """One map. Positions on it are millimetres from its lower left corner."""
 
     #: Metres.
@@ -44,7 +44,7 @@ class View:
     @classmethod
     def holding(
         cls, points: Floats, size: Floats, margin: float = 0, closest: float = 0.01
-    ) -> View:
+    ) -> MapView:
         """The closest view with all `points` at least `margin` millimetres from its edge."""
         low, high = points.min(axis=0), points.max(axis=0)
         return cls((low + high) / 2, max(closest, *((high - low) / (size - 2 * margin))), size)
@@ -60,7 +60,7 @@ class View:
     def to_ground(self, points: Floats) -> Floats:
         return (points - self.size / 2) * self.scale + self.centre
 
-    def within(self, other: View) -> View:
+    def within(self, other: MapView) -> MapView:
         """This view, slid as little as will put it wholly on a wider one."""
         room = (other.size * other.scale - self.size * self.scale) / 2
         return replace(self, centre=self.centre.clip(other.centre - room, other.centre + room))
@@ -90,7 +90,7 @@ class Content:
 class Arrangement:
     """The sights on one map, and which viewpoints it has room for."""
 
-    view: View
+    view: MapView
     placed: Placed
     viewpoints: Booleans
 
@@ -131,7 +131,7 @@ def plan_two_maps(content: Content, main_size: Floats, inset_size: Floats) -> Pl
     """The main map with the inset that moves the sights least."""
     main = _main_view(content, main_size)
     if content.inset_extent is not None:
-        return _arrange(content, main, View.holding(content.inset_extent, inset_size))
+        return _arrange(content, main, MapView.holding(content.inset_extent, inset_size))
     steps = int(np.log(main.scale / LEAST_ZOOM / CLOSEST_INSET) / np.log(ZOOM_STEP)) + 1
     plans = [
         _arrange(content, main, _densest(content, scale, inset_size).within(main))
@@ -151,14 +151,14 @@ def _harm(content: Content, plan: Plan) -> float:
     return round(float(np.average(least, weights=0.1 + np.sqrt(content.prominence))), 3)
 
 
-def _main_view(content: Content, size: Floats) -> View:
+def _main_view(content: Content, size: Floats) -> MapView:
     if content.extent is not None:
-        return View.holding(content.extent, size)
+        return MapView.holding(content.extent, size)
     margin = MARGIN + content.symbols.size.max() / 2
-    return View.holding(content.points, size, float(min(margin, size.min() / 4)), CLOSEST)
+    return MapView.holding(content.points, size, float(min(margin, size.min() / 4)), CLOSEST)
 
 
-def _densest(content: Content, scale: float, size: Floats) -> View:
+def _densest(content: Content, scale: float, size: Floats) -> MapView:
     """The view at this scale that holds the most importance, centred on what it holds."""
     points, boxes = content.points, content.symbols.full
     low = points + (boxes[:, :2] - INSET_MARGIN) * scale
@@ -167,10 +167,10 @@ def _densest(content: Content, scale: float, size: Floats) -> View:
     between = (low[None] >= low[:, None]) & (high[None] <= low[:, None] + size * scale)
     held = (between[:, None, :, 0] & between[None, :, :, 1]).reshape(-1, len(points))
     inside = held[np.argmax(held @ (content.prominence + 1e-6))]
-    return View((low[inside].min(axis=0) + high[inside].max(axis=0)) / 2, scale, size)
+    return MapView((low[inside].min(axis=0) + high[inside].max(axis=0)) / 2, scale, size)
 
 
-def _arrange(content: Content, main: View, inset: View) -> Plan:
+def _arrange(content: Content, main: MapView, inset: MapView) -> Plan:
     """The inset's sights are on the main map too where there is room, and the top ones always."""
     inside = inset.holds(content.points, INSET_MARGIN * (content.inset_extent is None) - 1e-6)
     detail = _place(inset, content, inside, inside)
@@ -189,7 +189,7 @@ def _arrange(content: Content, main: View, inset: View) -> Plan:
 
 
 def _place(
-    view: View, content: Content, wanted: Booleans, needed: Booleans, *more: Floats
+    view: MapView, content: Content, wanted: Booleans, needed: Booleans, *more: Floats
 ) -> Arrangement:
     """The `needed` sights go first, and may move. Labels give way if they shut out a top sight."""
     reserved = np.array([(0, 0, *SCALE_BAR), (*(view.size - CORNER), *view.size), *more])

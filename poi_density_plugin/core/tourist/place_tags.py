@@ -21,7 +21,7 @@ from .tag_homes import Homes, find_homes, one_vote_each
 #: old town, so the wider a tag's home, the more of its use must lie there.
 SPREADS, LEAST_FOCUS = (0.0, 400.0), (0.3, 0.6)
 #: Evidence needed beyond the logarithm of the number of tags tried (Bonferroni's correction).
-EVIDENCE_MARGIN = 2.0
+LLR_MARGIN = 2.0
 #: Metres of spread beyond which a place is more of a district than a sight.
 SIGHT_SPREAD = 250.0
 #: A tag that is no place's is region-wide if it is on this share of the average person's photos.
@@ -121,7 +121,7 @@ def find_place_tags(
     local = (
         (homes.people >= min_users)
         & (homes.focus >= np.interp(homes.spread, SPREADS, LEAST_FOCUS))
-        & (homes.evidence >= math.log(max(len(tried), 1)) + EVIDENCE_MARGIN)
+        & (homes.llr >= math.log(max(len(tried), 1)) + LLR_MARGIN)
     )
     carried = tags.matrix.tocoo()
     photos = np.ravel(by_person[person[carried.row], tried[carried.col]]) if carried.nnz else 1

@@ -49,7 +49,7 @@ class Homes:
     #: The share of its votes in the circle, less the share of the other photos there (Youden's J).
     focus: Floats
     #: Log-likelihood ratio against the two shares being equal.
-    evidence: Floats
+    llr: Floats
     #: How many people used it in the circle.
     people: Floats
 

@@ -72,11 +72,11 @@ class Compare(Algorithm):
         job, design = call.job, evaluation.read_design(call)
         contenders = [*map(Contender, call.value("EnumStrings", "METHODS")), *_tuned(call)]
         needs_azimuth = any(method_named(each.method).needs_azimuth for each in contenders)
-        landmarks = evaluation.pair_with_truth(call, needs_azimuth, job.part(0, 0.05))
+        dataset = evaluation.pair_with_truth(call, needs_azimuth, job.part(0, 0.05))
         cap = call.integer("USER_CAP")
         observers = call.is_set("OBSERVERS") or call.is_set("REPORT")
         result = compare(
-            landmarks,
+            dataset,
             contenders,
             design,
             observers=observers,

@@ -63,10 +63,10 @@ class PrintMap(PrintingAlgorithm):
 
     def execute(self, call: Call) -> None:
         from ..tourist.page import Page
-        from ..tourist.page_settings import read_settings
+        from ..tourist.page_settings import read_page_settings
         from ..tourist.sight_reading import read_photos, read_sights
 
-        if (settings := read_settings(call)) is None:
+        if (settings := read_page_settings(call)) is None:
             raise InputError(tr("There is nothing to make. Set MAP, LAYOUT or OPEN_LAYOUT."))
         sights, region = read_sights(call, call.job.part(0, 0.3))
         photos = read_photos(call, call.job.part(0.3, 0.6))

@@ -136,17 +136,21 @@ class Simulate(Algorithm):
         )
 
         seed = call.integer("SEED")
-        seen, relevant = simulate(
+        observations, relevant = simulate(
             subjects, counts, model, seed, names=names, job=job.part(0.05, 0.4)
         )
-        job.log(tr("Subjects: {:,}. Simulated observations: {:,}.").format(len(names), len(seen)))
+        job.log(
+            tr("Subjects: {:,}. Simulated observations: {:,}.").format(
+                len(names), len(observations)
+            )
+        )
         columns = {
-            "group": texts(names)[seen.group],
-            "user": seen.user + 1,
-            "azimuth": seen.azimuth,
+            "group": texts(names)[observations.group],
+            "user": observations.user + 1,
+            "azimuth": observations.azimuth,
             "relevant": relevant.astype(np.int8),
         }
-        points = shapely.points(seen.longitude, seen.latitude)
+        points = shapely.points(observations.longitude, observations.latitude)
         write_layer(
             call,
             "OUTPUT",

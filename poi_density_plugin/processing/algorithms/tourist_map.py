@@ -62,18 +62,20 @@ class TouristMap(PrintingAlgorithm):
         from ...core.tourist.viewpoints import find_viewpoints
         from ..tourist.landmark_layers import read_labels, read_landmarks, write_viewpoints
         from ..tourist.page import Page, Photos
-        from ..tourist.page_settings import read_settings
+        from ..tourist.page_settings import read_page_settings
         from ..tourist.sight_layer import as_sight, draw_icons, write_sights
 
-        job, settings = call.job, read_settings(call)
+        job, settings = call.job, read_page_settings(call)
         found = 0.1 if call.text("PATH_FIELD") else 0.7
         read, landmarks = read_landmarks(call, job.part(0, found))
-        landmarks, seen = landmarks[: call.integer("MAX_LANDMARKS")], read.observations
+        landmarks, observations = landmarks[: call.integer("MAX_LANDMARKS")], read.observations
         names = read_labels(call, read, landmarks, job.part(found, found + 0.05))
         labels = {landmark.group: name for landmark, name in zip(landmarks, names)}
         icons = draw_icons(call, read, landmarks, job.part(found + 0.05, 0.9))
         landmarks = rank_by_icons(landmarks, icons)
-        viewpoints = [find_viewpoints(each, seen) for each in job.part(0.9, 0.93).steps(landmarks)]
+        viewpoints = [
+            find_viewpoints(each, observations) for each in job.part(0.9, 0.93).steps(landmarks)
+        ]
         has_users = bool(call.text("USER_FIELD"))
         sights = [
             as_sight(each, labels[each.group], icons.get(each.group), own, has_users)
@@ -82,6 +84,6 @@ class TouristMap(PrintingAlgorithm):
         write_sights(call, read, landmarks, sights, icons, job.part(0.93, 0.94))
         write_viewpoints(call, read, landmarks, viewpoints, job.part(0.94, 0.95))
         if settings:
-            photos = Photos(seen.longitude, seen.latitude, seen.user)
+            photos = Photos(observations.longitude, observations.latitude, observations.user)
             region = next(iter(landmarks[0].region_tags), None)
             self.print_page(call, Page(settings, sights, photos, region))

@@ -88,9 +88,9 @@ class Tune(Algorithm):
             call.value("EnumStrings", "METHODS"),
         )
         needs_azimuth = any(method_named(method).needs_azimuth for method in methods)
-        landmarks = evaluation.pair_with_truth(call, needs_azimuth, job.part(0, 0.02))
+        dataset = evaluation.pair_with_truth(call, needs_azimuth, job.part(0, 0.02))
         result = tune(
-            landmarks,
+            dataset,
             methods,
             design,
             scale=call.real("SCALE"),

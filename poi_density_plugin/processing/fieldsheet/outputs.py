@@ -12,10 +12,10 @@ from ...core.results.table import moments
 from ..framework.call import Call
 from ..outputs.sinks import copy_rows
 from ..styles.bearings import bearings_style
-from .reading import Input
+from .reading import SheetInput
 
 
-def write_bearings(call: Call, read: Input, prepared: Prepared, job: Job) -> None:
+def write_bearings(call: Call, read: SheetInput, prepared: Prepared, job: Job) -> None:
     """Write OUTPUT and REJECTED, each with the fields of the sheet."""
     kept, rejected = prepared.reading.observations.row, prepared.reading.rejected_rows
     columns = {

@@ -1,4 +1,4 @@
-"""From the parameters of `preparebearings` to the core's `Sheet` and `Stations`."""
+"""From the parameters of `preparebearings` to the core's `Sheet` and `StationList`."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from qgis.core import QgsCoordinateReferenceSystem
 
 from ...core.arrays import Floats
 from ...core.errors import InputError
-from ...core.fieldsheet.sheet import Places, Sheet, Stations
+from ...core.fieldsheet.sheet import Places, Sheet, StationList
 from ...core.job import Job
 from ...core.messages import field_phrase
 from ...core.reading.coordinates import read_coordinates
@@ -29,16 +29,16 @@ Pair = tuple[str, str]
 
 
 @dataclass(frozen=True)
-class Input:
+class SheetInput:
     """What was read. `crs` is the output's, and the one whose grid north counts."""
 
     rows: Rows
     sheet: Sheet
-    stations: Stations | None
+    stations: StationList | None
     crs: QgsCoordinateReferenceSystem
 
 
-def read_sheet(call: Call, job: Job) -> Input:
+def read_sheet(call: Call, job: Job) -> SheetInput:
     """Read INPUT, and STATIONS if it is given."""
     table = TypedTable(call, "INPUT")
     listed = TypedTable(call, "STATIONS") if call.is_set("STATIONS") else None
@@ -70,10 +70,10 @@ def read_sheet(call: Call, job: Job) -> Input:
     rows, places = _read(call, table, names, pairs, crs, job)
     sheet = Sheet(rows.columns, azimuths, places, stations, headings, fixes=fixes, **single)
     if listed is None:
-        return Input(rows, sheet, None, crs)
+        return SheetInput(rows, sheet, None, crs)
     key = _station_key(call, listed, stations)
     known, places = _read(call, listed, [key], station_pairs, crs, job.part(1, 1))
-    return Input(rows, sheet, Stations(known.columns[key], places[0]), crs)
+    return SheetInput(rows, sheet, StationList(known.columns[key], places[0]), crs)
 
 
 def _names(call: Call, parameter: str) -> list[str]:

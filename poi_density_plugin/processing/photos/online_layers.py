@@ -11,8 +11,8 @@ from ...core.errors import InputError
 from ...core.geodesy import wrap_degrees
 from ...core.job import Job
 from ...core.photos.online.boxes import Box, boxes_of
-from ...core.photos.online.landmarks import TagCluster
 from ...core.photos.online.source import FIELDS, OnlinePhoto
+from ...core.photos.online.tag_search import TagCluster
 from ...core.reading.columns import name_of, read_numbers
 from ..framework.call import Call
 from ..framework.resources import tr

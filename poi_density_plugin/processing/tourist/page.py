@@ -15,7 +15,7 @@ from ...core.arrays import Floats, Integers
 from ...core.errors import InputError
 from ...core.geodesy import Frame
 from ...core.tourist.labels import as_title
-from ...core.tourist.page_frames import Box, Frames, divide, most_sights
+from ...core.tourist.page_frames import Frames, PageBox, divide, most_sights
 from ...core.tourist.page_plan import (
     Content,
     Plan,
@@ -32,9 +32,9 @@ from ..styles.landmarks import RED
 from .fonts import text_width, warn_of_missing_letters
 from .page_credits import CREDIT_POINTS, credit_lines, wrap, write_credits
 from .page_index import KEY_LINE, key_entries, key_rows, write_index, write_key
-from .page_items import GREY, Sheet
+from .page_items import GREY, PageLayout
 from .page_maps import Maps, label_width
-from .page_settings import Settings
+from .page_settings import PageSettings
 
 #: Millimetres: the page's margin, the title's height, and a line of small print.
 MARGIN, HEADER, CREDIT_LINE = 11.0, 19.0, 2.5
@@ -60,7 +60,7 @@ class Page:
 
     def __init__(
         self,
-        settings: Settings,
+        settings: PageSettings,
         sights: Sequence[Sight],
         photos: Photos | None,
         region: str | None,
@@ -118,7 +118,7 @@ class Page:
             message = tr("The note and the base map's rights need over {} lines. Shorten them.")
             raise InputError(message.format(NOTE_LINES))
 
-        sheet = Sheet(settings.paper, title)
+        sheet = PageLayout(settings.paper, title)
         self._write_header(sheet, title, call.text("SUBTITLE") or self._summary())
         top = settings.paper[1] - MARGIN - CREDIT_LINE * len(small_print)
         for number, line in enumerate(small_print):
@@ -149,7 +149,7 @@ class Page:
             message = tr("The page shows {} of the {} landmarks: it has no room for the others.")
             call.job.log(message.format(shown, self.offered))
 
-    def _draw_body(self, sheet: Sheet, base: Sequence[QgsMapLayer], bottom: float) -> int:
+    def _draw_body(self, sheet: PageLayout, base: Sequence[QgsMapLayer], bottom: float) -> int:
         """The maps, the index and the key, down to `bottom`. Returns how many sights they show."""
         wording, wide = self.settings.wording, self.settings.paper[0] - 2 * MARGIN
         photos = None if base else self.photos
@@ -171,7 +171,7 @@ class Page:
         write_key(sheet, key_rows(key_entries(wording, used), wide), MARGIN, key_top)
         return len(listed)
 
-    def _plan(self, body: Box) -> tuple[Frames, Plan]:
+    def _plan(self, body: PageBox) -> tuple[Frames, Plan]:
         is_upright = self.settings.paper[0] < self.settings.paper[1]
         one, two = (divide(body, is_upright, len(self.sights), inset) for inset in (False, True))
         sizes = [np.array(box[2:]) for box in (two.main, two.inset) if box]
@@ -195,7 +195,7 @@ class Page:
         summary = tr("The most photographed sights, from {:,} photos").format(count)
         return tr("{} by {:,} people").format(summary, people) if 1 < people < count else summary
 
-    def _write_header(self, sheet: Sheet, title: str, subtitle: str) -> None:
+    def _write_header(self, sheet: PageLayout, title: str, subtitle: str) -> None:
         wide = self.settings.paper[0] - 2 * MARGIN
         points = np.clip(0.99 * wide / max(text_width(title, 1, bold=True), 1e-9), *TITLE_POINTS)
         sheet.text(title, (MARGIN, MARGIN - 1, wide, 12), float(points), RED, bold=True)

@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from ...core.arrays import Floats
-from ...core.tourist.page_plan import View
+from ...core.tourist.page_plan import MapView
 from ..styles.landmarks import RED
 from ..styles.symbols import BLUE, INK, WHITE
 
@@ -67,7 +67,7 @@ def key_symbol(name: str) -> bytes:
     return _svg(KEY_SYMBOL, bodies[name])
 
 
-def shading(view: View, dots: Floats, areas: Sequence[shapely.Geometry]) -> bytes:
+def shading(view: MapView, dots: Floats, areas: Sequence[shapely.Geometry]) -> bytes:
     """The `backdrop` of a view."""
 
     def on_paper(points: Floats) -> Floats:

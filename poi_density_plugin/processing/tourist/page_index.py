@@ -11,7 +11,7 @@ from ..framework.resources import tr
 from ..styles.landmarks import RED
 from . import page_art as art
 from .fonts import text_width
-from .page_items import GREY, Sheet
+from .page_items import GREY, PageLayout
 from .page_maps import draw_viewpoint
 
 #: A long name shrinks from the second size to the first before it is cut.
@@ -26,7 +26,7 @@ Entry = tuple[str, str]
 
 
 def write_index(
-    sheet: Sheet, sights: Sequence[Sight], frames: Frames, wording: Mapping[str, str]
+    sheet: PageLayout, sights: Sequence[Sight], frames: Frames, wording: Mapping[str, str]
 ) -> None:
     left, top, width, height = frames.index
     rows = max(1, math.ceil(len(sights) / frames.columns))
@@ -71,7 +71,7 @@ def key_rows(entries: Sequence[Entry], width: float) -> list[list[Entry]]:
     return rows
 
 
-def write_key(sheet: Sheet, rows: Sequence[Sequence[Entry]], left: float, top: float) -> None:
+def write_key(sheet: PageLayout, rows: Sequence[Sequence[Entry]], left: float, top: float) -> None:
     for number, row in enumerate(rows):
         x, y = left, top + (number + 0.5) * KEY_LINE
         for name, text in row:
@@ -88,7 +88,7 @@ def write_key(sheet: Sheet, rows: Sequence[Sequence[Entry]], left: float, top: f
             x += _width((name, text))
 
 
-def _draw_stars(sheet: Sheet, count: int, left: float, middle: float) -> None:
+def _draw_stars(sheet: PageLayout, count: int, left: float, middle: float) -> None:
     box = (left, middle - art.STAR / 2, count * art.STAR, art.STAR)
     sheet.picture(art.stars(count), box, tr("Stars"))
 

@@ -40,8 +40,8 @@ from qgis.PyQt.QtXml import QDomDocument
 from ...core.errors import OutputError
 from ...core.files import replacing
 from ...core.messages import round_up
-from ...core.tourist.page_frames import Box
-from ...core.tourist.page_plan import SCALE_BAR, View
+from ...core.tourist.page_frames import PageBox
+from ...core.tourist.page_plan import SCALE_BAR, MapView
 from ..compat import keep_text_as_text, set_label_format
 from ..framework.resources import tr
 from ..styles.symbols import INK, WHITE, label_settings
@@ -66,7 +66,7 @@ _ALIGNMENTS = {
 }
 
 
-class Sheet:
+class PageLayout:
     """It belongs to a project of its own, so the user's is left as it was.
 
     Only base maps are layers. All else is an item, which a user can drag and a template can hold.
@@ -82,7 +82,7 @@ class Sheet:
         #: All that is written on it.
         self.texts: list[str] = []
 
-    def _add(self, item: Any, box: Box, name: str = "") -> Any:
+    def _add(self, item: Any, box: PageBox, name: str = "") -> Any:
         item.attemptResize(QgsLayoutSize(*box[2:]))
         item.attemptMove(QgsLayoutPoint(*box[:2]))
         item.setId(name)
@@ -96,7 +96,7 @@ class Sheet:
     def text(
         self,
         text: str,
-        box: Box,
+        box: PageBox,
         points: float,
         colour: str = INK,
         *,
@@ -111,7 +111,7 @@ class Sheet:
         label = self._label(text, points, colour, bold, flag)
         return self._add(label, (left - share * _SPARE, top, width + _SPARE, height))
 
-    def plate(self, text: str, box: Box, points: float, longest: float) -> Any:
+    def plate(self, text: str, box: PageBox, points: float, longest: float) -> Any:
         """A name on a pale plate, which reads over any base map."""
         text = shortened(text, longest, points, bold=True)
         label = self._label(text, points, INK, True, Qt.AlignmentFlag.AlignHCenter)
@@ -132,7 +132,7 @@ class Sheet:
         label.setVAlign(Qt.AlignmentFlag.AlignVCenter)
         return label
 
-    def picture(self, file: bytes, box: Box, name: str) -> Any:
+    def picture(self, file: bytes, box: PageBox, name: str) -> Any:
         """The bytes of an SVG or PNG file."""
         item, formats = QgsLayoutItemPicture(self.layout), QgsLayoutItemPicture.Format
         self._add(item, box, name)
@@ -140,15 +140,15 @@ class Sheet:
         item.setPicturePath(f"base64:{base64.b64encode(file).decode()}", kind)
         return item
 
-    def disc(self, box: Box, colour: str, rim: float, name: str) -> Any:
+    def disc(self, box: PageBox, colour: str, rim: float, name: str) -> Any:
         look = {"color": colour, "outline_color": WHITE, "outline_width": str(rim)}
         return self._shape(QgsLayoutItemShape.Shape.Ellipse, look, box, name)
 
-    def outline(self, box: Box, name: str) -> Any:
+    def outline(self, box: PageBox, name: str) -> Any:
         look = {"style": "no", "outline_color": INK, "outline_width": "0.3", "joinstyle": "miter"}
         return self._shape(QgsLayoutItemShape.Shape.Rectangle, look, box, name)
 
-    def _shape(self, kind: Any, look: dict[str, str], box: Box, name: str) -> Any:
+    def _shape(self, kind: Any, look: dict[str, str], box: PageBox, name: str) -> Any:
         item = QgsLayoutItemShape(self.layout)
         item.setShapeType(kind)
         item.setSymbol(QgsFillSymbol.createSimple(look))
@@ -163,8 +163,8 @@ class Sheet:
     def map(
         self,
         name: str,
-        view: View,
-        box: Box,
+        view: MapView,
+        box: PageBox,
         crs: QgsCoordinateReferenceSystem,
         layers: Sequence[QgsMapLayer],
         is_opaque: bool,
@@ -187,7 +187,7 @@ class Sheet:
         return item
 
     def scale_bar(
-        self, item: QgsLayoutItemMap, view: View, box: Box, wording: Mapping[str, str]
+        self, item: QgsLayoutItemMap, view: MapView, box: PageBox, wording: Mapping[str, str]
     ) -> None:
         # Rounding up multiplies by 2.5 at most.
         segment = round_up(LONGEST_BAR / 2 / 2.5 * view.scale)

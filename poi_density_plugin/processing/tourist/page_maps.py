@@ -11,7 +11,7 @@ from qgis.core import QgsCoordinateReferenceSystem, QgsMapLayer
 
 from ...core.arrays import Floats, Integers
 from ...core.tourist.backdrop import backdrop
-from ...core.tourist.page_frames import Box, Frames
+from ...core.tourist.page_frames import Frames, PageBox
 from ...core.tourist.page_plan import Arrangement, Content, Plan
 from ...core.tourist.sights import Sight
 from ..framework.resources import tr
@@ -19,7 +19,7 @@ from ..styles.landmarks import LABEL_POINTS, RED
 from ..styles.symbols import BLUE, WHITE
 from . import page_art as art
 from .fonts import MILLIMETRES_PER_POINT, text_width
-from .page_items import Sheet
+from .page_items import PageLayout
 from .pictures import cropped_png
 
 #: Millimetres: the longest label, the plate's rim on each side of it, and the dot on a true place.
@@ -42,7 +42,7 @@ def _plate_width(text: str) -> float:
 
 @dataclass(frozen=True)
 class Maps:
-    sheet: Sheet
+    sheet: PageLayout
     sights: Sequence[Sight]
     #: Each sight's number in the index.
     numbers: Sequence[int]
@@ -79,7 +79,7 @@ class Maps:
         }
         return {name for name, is_used in used.items() if is_used}
 
-    def _draw_viewpoints(self, on: Arrangement, frame: Box) -> None:
+    def _draw_viewpoints(self, on: Arrangement, frame: PageBox) -> None:
         content = self.content
         for place, sight in zip(content.viewpoints[on.viewpoints], content.viewed[on.viewpoints]):
             azimuth = np.degrees(np.arctan2(*(content.points[sight] - place)))
@@ -87,7 +87,7 @@ class Maps:
             items = draw_viewpoint(self.sheet, box, azimuth, str(self.numbers[sight]))
             self.sheet.group(items, tr("Viewpoint of {}").format(self.sights[sight].label))
 
-    def _draw_sights(self, on: Arrangement, frame: Box) -> None:
+    def _draw_sights(self, on: Arrangement, frame: PageBox) -> None:
         sheet, placed = self.sheet, on.placed
         for sight, leader in zip(self.sights, placed.leaders):
             if np.isfinite(leader[0]):
@@ -117,7 +117,7 @@ class Maps:
             sheet.group(items, f"{number} {sight.label}")
 
 
-def draw_viewpoint(sheet: Sheet, box: Box, azimuth: float, number: str) -> list[Any]:
+def draw_viewpoint(sheet: PageLayout, box: PageBox, azimuth: float, number: str) -> list[Any]:
     return [
         sheet.picture(art.viewpoint(azimuth), box, tr("Viewpoint")),
         sheet.text(number, box, 4.8, BLUE, bold=True, align="centre"),
@@ -128,7 +128,7 @@ def _square(centre: Floats, side: float) -> Floats:
     return np.concatenate([centre - side / 2, centre + side / 2])
 
 
-def _on_page(box: Floats, frame: Box) -> Box:
+def _on_page(box: Floats, frame: PageBox) -> PageBox:
     """A box of `placement`, on the map in `frame`."""
     left, bottom, right, top = box.tolist()
     return frame[0] + left, frame[1] + frame[3] - top, right - left, top - bottom

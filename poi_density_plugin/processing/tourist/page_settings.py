@@ -21,7 +21,7 @@ from .wording import read_wording
 
 
 @dataclass(frozen=True)
-class Settings:
+class PageSettings:
     page: Path | None
     template: Path | None
     opens: bool
@@ -35,7 +35,7 @@ class Settings:
     wording: dict[str, str]
 
 
-def read_settings(call: Call) -> Settings | None:
+def read_page_settings(call: Call) -> PageSettings | None:
     """None if no page is wanted in any form."""
     page = _path(call, "MAP", tuple(ENDINGS), tr(".pdf, .svg or .png"))
     template = _path(call, "LAYOUT", (".qpt",), ".qpt")
@@ -48,7 +48,9 @@ def read_settings(call: Call) -> Settings | None:
     inset = call.text("INSET") or "auto"
     if inset == "auto" and inset_extent is not None:
         inset = "always"
-    return Settings(page, template, opens, paper, inset, extent, inset_extent, read_wording(call))
+    return PageSettings(
+        page, template, opens, paper, inset, extent, inset_extent, read_wording(call)
+    )
 
 
 def _path(call: Call, name: str, endings: tuple[str, ...], listed: str) -> Path | None:

@@ -22,7 +22,7 @@ from .pictures import read_picture
 MOST_PICTURES = 200
 
 
-class _Table:
+class _NamedPoints:
     """Points and fields by their usual names. A field that the layer lacks is all NULL."""
 
     def __init__(self, call: Call, parameter: str, names: str, job: Job) -> None:
@@ -54,7 +54,7 @@ class _Table:
 def read_sights(call: Call, job: Job) -> tuple[list[Sight], str | None]:
     """INPUT's sights in the order of their ranks, and the tag that names their region."""
     fields = "group name label rank importance n_users icon credit region_tags"
-    table = _Table(call, "INPUT", fields, job.part(0, 0.3))
+    table = _NamedPoints(call, "INPUT", fields, job.part(0, 0.3))
     if not (table.fields["label"] or table.fields["name"]):
         raise InputError(tr("INPUT needs a field called label or name, as landmarks have."))
     if not table.is_placed.any():
@@ -104,7 +104,7 @@ def read_sights(call: Call, job: Job) -> tuple[list[Sight], str | None]:
 def _read_viewpoints(call: Call, job: Job) -> dict[str | None, list[tuple[float, float]]]:
     viewpoints: dict[str | None, list[tuple[float, float]]] = {}
     if call.is_set("VIEWPOINTS"):
-        table = _Table(call, "VIEWPOINTS", "group rank", job)
+        table = _NamedPoints(call, "VIEWPOINTS", "group rank", job)
         if not table.fields["group"]:
             raise InputError(tr("VIEWPOINTS needs the field group, which joins it to INPUT."))
         groups = table.texts("group")

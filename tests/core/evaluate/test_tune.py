@@ -67,7 +67,7 @@ def test_the_whole_search(buildings, tmp_path):
     assert maps.candidates == map_grid()
     assert maps.means[:, maps.order()[0]].mean() <= np.quantile(maps.means.mean(axis=0), 0.05)
     kept_back = split(buildings, True, 0)[2].observations.group_names
-    assert result.test.trials.landmarks.observations.group_names == kept_back
+    assert result.test.trials.dataset.observations.group_names == kept_back
     assert read_contenders(tables.winners(result)) == result.winners
     assert len(tables.rankings(result)["photos_all"]) == 299
     write_tuning(tmp_path / "report.html", result)

@@ -3,14 +3,14 @@ import pytest
 
 from poi_density_plugin.core.errors import InputError
 from poi_density_plugin.core.fieldsheet.prepare import prepare
-from poi_density_plugin.core.fieldsheet.sheet import Places, Sheet, Stations
+from poi_density_plugin.core.fieldsheet.sheet import Places, Sheet, StationList
 from poi_density_plugin.core.geodesy import GEOD
 from poi_density_plugin.core.reading.columns import as_column
 from poi_density_plugin.core.reading.table import ReadOptions
 
 NAN = float("nan")
 LONGITUDE, LATITUDE = np.array([10.0, 10.02, 10.01]), np.array([50.0, 50.0, 50.015])
-STATIONS = Stations(as_column(["Ridge", 6, "Mast"]), Places(LONGITUDE, LATITUDE))
+STATIONS = StationList(as_column(["Ridge", 6, "Mast"]), Places(LONGITUDE, LATITUDE))
 
 
 def sheet(columns, azimuths=("b",), **roles):
@@ -92,10 +92,10 @@ def test_stations_are_found_however_they_are_spelled_or_rejected_by_name(caplog)
 
 def test_stations_that_cannot_be_told_apart():
     given = sheet({"b": [1, 2], "s": ["Ab", "ab"]}, stations=["s"])
-    cased = Stations(as_column(["Ab", "AB", "c"]), STATIONS.places)
+    cased = StationList(as_column(["Ab", "AB", "c"]), STATIONS.places)
     assert outcome(prepare(given, cased)) == [1, 'station "ab" not found']
     with pytest.raises(InputError, match='"Ab" is listed twice'):
-        prepare(given, Stations(as_column(["Ab", "Ab", "c"]), STATIONS.places))
+        prepare(given, StationList(as_column(["Ab", "Ab", "c"]), STATIONS.places))
 
 
 def test_a_mixture_of_stations_and_coordinates(caplog):

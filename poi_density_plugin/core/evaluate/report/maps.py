@@ -38,12 +38,14 @@ def key(methods: Sequence[str]) -> str:
 
 def subject_map(comparison: Comparison, sample: int, methods: Sequence[str]) -> str:
     """The true subject of a sample, its cameras and the estimates. North is up."""
-    landmarks, group = comparison.trials.landmarks, comparison.trials.landmark[sample]
-    truth, seen = landmarks.truth, landmarks.observations
+    dataset, group = comparison.trials.dataset, comparison.trials.subject[sample]
+    truth, observations = dataset.truth, dataset.observations
     frame, shape = Frame(truth.longitude[group], truth.latitude[group]), truth.shapes[group]
-    rows = np.flatnonzero(seen.group == group)
+    rows = np.flatnonzero(observations.group == group)
     rows = rows[:: math.ceil(len(rows) / MOST_CAMERAS)]
-    cameras = np.column_stack(frame.project(seen.longitude[rows], seen.latitude[rows]))
+    cameras = np.column_stack(
+        frame.project(observations.longitude[rows], observations.latitude[rows])
+    )
     scores = [comparison.scores[name] for name in methods]
     places = np.array([(own.longitude[sample], own.latitude[sample]) for own in scores])
     estimates = np.column_stack(frame.project(*places.T))
@@ -74,7 +76,7 @@ def subject_map(comparison: Comparison, sample: int, methods: Sequence[str]) -> 
         f'<path d="M8 {SIDE - 8}h{bar / reach * SIDE / 2:.1f}" stroke="#1a1a1a" stroke-width="2"/>'
         f'<text x="8" y="{SIDE - 14}">{bar:,.0f} m</text>'
     )
-    name = escape(seen.group_names[group] or "(unnamed)")
+    name = escape(observations.group_names[group] or "(unnamed)")
     return (
         f'<figure><svg width="{SIDE}" height="{SIDE}" role="img" aria-label="Map of {name}">'
         f"{''.join(parts)}</svg><figcaption>{name}</figcaption></figure>"

@@ -10,9 +10,10 @@ import numpy as np
 from ...arrays import Floats, Integers
 from ...locate.settings import Settings
 from ...messages import count_of
+from ...results.table import Columns
 from .. import tables
 from ..compare import Comparison
-from ..ranking import Ranking
+from ..ranking import SettingsRanking
 from ..trials import bin_name
 from ..tune import Tuning
 from .charts import line_chart
@@ -44,10 +45,10 @@ def _comparison(comparison: Comparison) -> Iterator[str]:
         f"{summary['method'][0]} came closest, with a mean distance of "
         f"{summary['mean_m'][0]:,.1f} m. Each method had the same "
         f"{count_of(len(trials), 'sample')}, "
-        f"from {count_of(len(trials.landmarks.observations), 'observation')} "
-        f"of {count_of(len(trials.landmarks), 'subject')}."
+        f"from {count_of(len(trials.dataset.observations), 'observation')} "
+        f"of {count_of(len(trials.dataset), 'subject')}."
     )
-    has_areas = trials.landmarks.truth.has_area().any()
+    has_areas = trials.dataset.truth.has_area().any()
     yield table(
         {
             "Method": summary["method"].tolist(),
@@ -134,7 +135,7 @@ def _by_photos(comparison: Comparison, drawn: Sequence[str]) -> Iterator[str]:
     names = sorted(scores, key=lambda name: scores[name].distance.mean())
     columns = {"Photos": ["Subjects", "Samples", *(f"{name} (m)" for name in names)]}
     for index, size in enumerate(sizes):
-        subjects = len(np.unique(trials.landmark[trials.size == size]))
+        subjects = len(np.unique(trials.subject[trials.size == size]))
         means = np.array([distance[name][index] for name in names])
         columns[labels[index]] = [
             f"{subjects:,}",
@@ -144,7 +145,7 @@ def _by_photos(comparison: Comparison, drawn: Sequence[str]) -> Iterator[str]:
     yield table(columns)
 
 
-def _significance(tests: tables.Table) -> Iterator[str]:
+def _significance(tests: Columns) -> Iterator[str]:
     if not len(tests["z"]):
         return
     reference = tests["reference"][0]
@@ -175,9 +176,9 @@ def _by_subject(comparison: Comparison) -> str:
     whole = np.flatnonzero(np.isinf(trials.size))
     reference = next(iter(comparison.scores.values()))
     worst = whole[np.argsort(-reference.distance[whole], kind="stable")[:LISTED_SUBJECTS]]
-    names = trials.landmarks.observations.group_names
+    names = trials.dataset.observations.group_names
     columns = {
-        "Subject": [names[group] or "(unnamed)" for group in trials.landmark[worst]],
+        "Subject": [names[group] or "(unnamed)" for group in trials.subject[worst]],
         "Photos": _cells(trials.photos[worst], ","),
         **{name: _cells(own.distance[worst], ",.1f") for name, own in comparison.scores.items()},
     }
@@ -214,7 +215,7 @@ def _tuning(tuning: Tuning) -> Iterator[str]:
         yield from _ranking(ranking)
 
 
-def _ranking(ranking: Ranking) -> Iterator[str]:
+def _ranking(ranking: SettingsRanking) -> Iterator[str]:
     order, labels = ranking.order(), list(map(bin_name, ranking.sizes))
     is_overlap = ranking.measure == "overlap"
     yield heading(f"The search: {ranking.method}, by {ranking.measure}")

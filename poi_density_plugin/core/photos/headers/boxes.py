@@ -5,13 +5,13 @@ from __future__ import annotations
 import struct
 from collections.abc import Iterator
 
-from .source import Source, Truncated
+from .source import ByteSource, Truncated
 
 #: The boxes of tags come among the first few, and the picture data next to them.
 MOST_TOP_BOXES = 64
 
 
-def top_boxes(source: Source) -> Iterator[tuple[bytes, int, int]]:
+def top_boxes(source: ByteSource) -> Iterator[tuple[bytes, int, int]]:
     """The type of each box in a file, and where its body starts and ends."""
     at = 0
     for _ in range(MOST_TOP_BOXES):

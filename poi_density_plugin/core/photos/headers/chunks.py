@@ -5,7 +5,7 @@ from __future__ import annotations
 import struct
 import zlib
 
-from .source import LARGEST_BLOCK, Header, Source, Truncated
+from .source import LARGEST_BLOCK, ByteSource, Header, Truncated
 from .tiff import read_exif
 from .xmp import read_xmp
 
@@ -16,7 +16,7 @@ _XMP_KEYWORD = b"XML:com.adobe.xmp"
 _EXIF_KEYWORDS = (b"Raw profile type exif", b"Raw profile type APP1")
 
 
-def read_png(source: Source) -> Header:
+def read_png(source: ByteSource) -> Header:
     """The header of a PNG file. The tags may follow the picture."""
     header, at = Header(size=struct.unpack(">II", source.read(16, 8))), 8
     for _ in range(MOST_CHUNKS):
@@ -36,7 +36,7 @@ def read_png(source: Source) -> Header:
     return header
 
 
-def read_webp(source: Source) -> Header:
+def read_webp(source: ByteSource) -> Header:
     """The header of a WebP file."""
     header, at, end = Header(), 12, 8 + int.from_bytes(source.read(4, 4), "little")
     if end > source.size:

@@ -8,7 +8,7 @@ from __future__ import annotations
 import struct
 from datetime import datetime, timedelta, timezone
 
-from .source import Header, Source, Values
+from .source import ByteSource, Header, Values
 
 _CAMERA_RECORD, _GPS_RECORD = 0x20, 0x2B
 #: Valid flag, hemispheres, latitude, longitude, altitude, north reference, course and direction.
@@ -19,7 +19,7 @@ _TIME_OFFSET = 0x384
 MOST_RECORDS = 256
 
 
-def read_flir(source: Source, segments: list[tuple[int, int]], header: Header) -> None:
+def read_flir(source: ByteSource, segments: list[tuple[int, int]], header: Header) -> None:
     """Add the tags of the FFF file that a JPEG's segments make up, each a start and a length."""
 
     def read(offset: int, length: int) -> bytes:

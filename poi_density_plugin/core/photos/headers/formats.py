@@ -11,7 +11,7 @@ from .chunks import read_png, read_webp
 from .heif import BRANDS, read_heif
 from .jpeg import read_jpeg
 from .raws import read_cr3, read_raf, read_rw2
-from .source import Damaged, Header, NotAPicture, Source, UnusablePhoto
+from .source import ByteSource, Damaged, Header, NotAPicture, UnusablePhoto
 from .tiff import LAYOUTS, read_tiff
 
 RAW_EXTENSIONS = (
@@ -42,7 +42,7 @@ _UNREAD = {
 
 def read_header(file: BinaryIO) -> Header:
     """The tags of a photo file. Raises `UnusablePhoto` with the reason."""
-    source = Source(file)
+    source = ByteSource(file)
     try:
         return _reader(source.head)(source)
     except UnusablePhoto:
@@ -51,7 +51,7 @@ def read_header(file: BinaryIO) -> Header:
         raise Damaged from error
 
 
-def _reader(head: bytes) -> Callable[[Source], Header]:
+def _reader(head: bytes) -> Callable[[ByteSource], Header]:
     if head.startswith(b"\xff\xd8"):
         return read_jpeg
     if head[4:8] == b"ftyp":

@@ -6,7 +6,7 @@ import struct
 from collections.abc import Iterator
 
 from .boxes import boxes_in, top_boxes
-from .source import LARGEST_BLOCK, Damaged, Header, Source
+from .source import LARGEST_BLOCK, ByteSource, Damaged, Header
 from .tiff import read_exif
 from .xmp import read_xmp
 
@@ -14,7 +14,7 @@ from .xmp import read_xmp
 BRANDS = (b"mif1", b"mif2", b"msf1", b"heic", b"heix", b"heim", b"heis", b"avif", b"avis")
 
 
-def read_heif(source: Source) -> Header:
+def read_heif(source: ByteSource) -> Header:
     """The header of a HEIF file."""
     boxes = dict(boxes_in(_meta(source), 4))
     header = Header()
@@ -40,7 +40,7 @@ def read_heif(source: Source) -> Header:
     return header
 
 
-def _meta(source: Source) -> bytes:
+def _meta(source: ByteSource) -> bytes:
     found = [(start, end) for kind, start, end in top_boxes(source) if kind == b"meta"]
     if not found:
         raise Damaged

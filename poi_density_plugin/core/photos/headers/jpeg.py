@@ -9,7 +9,7 @@ from typing import BinaryIO, Callable
 
 from .flir import read_flir
 from .iptc import read_photoshop
-from .source import Damaged, Header, Source, Truncated
+from .source import ByteSource, Damaged, Header, Truncated
 from .tiff import read_exif
 from .xmp import read_xmp
 
@@ -37,7 +37,7 @@ _NOT_PICTURE = re.compile(rb"\xff[^\x00\xd0-\xd7]")
 Decode = Callable[[bytes], object]
 
 
-def read_jpeg(source: Source) -> Header:
+def read_jpeg(source: ByteSource) -> Header:
     """The header of a JPEG file."""
     header, flir, at = Header(), [], 2
     for _ in range(MOST_SEGMENTS):
@@ -83,14 +83,14 @@ def is_cut_short(file: BinaryIO, decode: Decode | None) -> bool:
     return decode(content + END_MARKER) != decode(content + _FILLER + END_MARKER)
 
 
-def _next_marker(source: Source, at: int) -> int:
+def _next_marker(source: ByteSource, at: int) -> int:
     found = _MARKER.search(source.read(at, min(LONGEST_GAP, source.size - at)))
     if found is None:
         raise Damaged
     return at + found.start()
 
 
-def _is_open_ended(source: Source, picture: int) -> bool:
+def _is_open_ended(source: ByteSource, picture: int) -> bool:
     """Whether the file stops in picture data, and not in a video or another phone's trailer."""
     if source.size <= picture:
         raise Truncated

@@ -7,7 +7,7 @@ import struct
 
 from .boxes import boxes_in, top_boxes
 from .jpeg import read_jpeg
-from .source import Header, Source
+from .source import ByteSource, Header
 from .tiff import GPS_TAGS, IMAGE_TAGS, first_directory, read_exif, read_tiff
 from .xmp import read_xmp
 
@@ -17,7 +17,7 @@ _XMP_BOX = bytes.fromhex("be7acfcb97a942e89c71999491e3afac")
 _CANON_TAGS = {b"CMT1": IMAGE_TAGS, b"CMT2": IMAGE_TAGS, b"CMT4": GPS_TAGS}
 
 
-def read_cr3(source: Source) -> Header:
+def read_cr3(source: ByteSource) -> Header:
     """The header of Canon's CR3."""
     header = Header()
     for kind, start, end in top_boxes(source):
@@ -31,16 +31,16 @@ def read_cr3(source: Source) -> Header:
     return header
 
 
-def read_raf(source: Source) -> Header:
+def read_raf(source: ByteSource) -> Header:
     """The header of Fujifilm's RAF, which is that of its preview."""
     return read_jpeg(source.part(*struct.unpack(">II", source.read(84, 8))))
 
 
-def read_rw2(source: Source) -> Header:
+def read_rw2(source: ByteSource) -> Header:
     """The header of Panasonic's RW2. Only its preview has all the tags."""
     header = read_tiff(source)
     if content := first_directory(source.read, {0x2E: "JpgFromRaw"})[1].get("JpgFromRaw"):
-        preview = read_jpeg(Source(io.BytesIO(content)))
+        preview = read_jpeg(ByteSource(io.BytesIO(content)))
         header.exif = preview.exif | header.exif
         header.xmp = preview.xmp | header.xmp
         header.size = preview.size

@@ -52,7 +52,7 @@ class Header:
     open_ended: bool = False
 
 
-class Source:
+class ByteSource:
     """An open binary file, or `size` bytes of it from `start`, read by offset."""
 
     def __init__(self, file: BinaryIO, start: int = 0, size: int | None = None) -> None:
@@ -60,11 +60,11 @@ class Source:
         self.head = file.read(HEAD_BYTES if size is None else min(size, HEAD_BYTES))
         self.size = file.seek(0, os.SEEK_END) if size is None else size
 
-    def part(self, offset: int, length: int) -> Source:
+    def part(self, offset: int, length: int) -> ByteSource:
         """A file that is embedded in this one."""
         if offset + length > self.size:
             raise Truncated
-        return Source(self._file, self._file.seek(self._start + offset), length)
+        return ByteSource(self._file, self._file.seek(self._start + offset), length)
 
     def read(self, offset: int, length: int) -> bytes:
         """Exactly these bytes."""

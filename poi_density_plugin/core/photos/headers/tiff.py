@@ -11,7 +11,7 @@ from typing import Callable
 
 from .iptc import read_iptc
 from .json_records import mapillary_tags
-from .source import Damaged, Header, Source, UnusablePhoto, Values
+from .source import ByteSource, Damaged, Header, UnusablePhoto, Values
 from .xmp import read_xmp
 
 Read = Callable[[int, int], bytes]
@@ -107,7 +107,7 @@ _GDAL_ITEM = re.compile(r'<Item name="EXIF_(\w+)"[^<>]*>([^<]*)<')
 _GDAL_NUMBER = re.compile(r"\((-?\d+(?:\.\d+)?(?:e[+-]?\d+)?)\)")
 
 
-def read_tiff(source: Source) -> Header:
+def read_tiff(source: ByteSource) -> Header:
     """The header of a TIFF file, or of a raw file that is built like one."""
     header = Header()
     _read_tags(source.read, header, IMAGE_TAGS)

@@ -16,8 +16,8 @@ from ..setting import judge_settings
 from .boxes import Box
 from .client import ServiceError
 from .images import fetch_images, find_images
-from .landmarks import TagCluster, photos_of
 from .source import OnlinePhoto, Search, Source
+from .tag_search import TagCluster, photos_of
 
 #: The search's share of the progress bar beside a step that takes one request a photo.
 SEARCH_WEIGHT = 0.2

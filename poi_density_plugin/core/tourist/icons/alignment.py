@@ -10,11 +10,11 @@ import numpy as np
 
 from ...arrays import Booleans, Floats
 from ...job import Job
-from .features import MATCH_SIDE, Features
+from .features import MATCH_SIDE, SiftFeatures
 from .imaging import Image, blur, grow, hull, local_linear, opencv, project, to_bytes
 from .loading import load
 from .matching import refit
-from .views import View
+from .views import ViewCluster
 
 #: The canvas's longer side in pixels. Lengths in the later steps are chosen for it.
 CANVAS_SIDE = 640
@@ -33,7 +33,7 @@ SKYLINE_REACH = 70
 
 
 @dataclass(frozen=True)
-class Layer:
+class CanvasLayer:
     """A photo on the canvas."""
 
     photo: int
@@ -51,7 +51,9 @@ class Layer:
         return np.float32(self.likeness**2) * self.covered
 
 
-def align(paths: Sequence[str], photos: Sequence[Features], view: View, job: Job) -> list[Layer]:
+def align(
+    paths: Sequence[str], photos: Sequence[SiftFeatures], view: ViewCluster, job: Job
+) -> list[CanvasLayer]:
     """The photos of `view` that line up well with the canonical one, which comes first."""
     canonical = photos[view.canonical]
     matches = [(photo, view.matches[photo]) for photo in view.witnesses[: MAX_LAYERS - 1]]
@@ -59,22 +61,22 @@ def align(paths: Sequence[str], photos: Sequence[Features], view: View, job: Job
     to_canvas, shape = _canvas(_upright(view, canonical), canonical, canonical.points[shared])
     points = project(to_canvas, canonical.points)
     reference = _warp(shape, (view.canonical, paths[view.canonical], to_canvas, points[shared]))
-    sources = []
+    warps = []
     for photo, match in job.part(0, 0.2).steps(matches):
         to_canonical = np.linalg.inv(refit(canonical, photos[photo], match))
-        sources.append((photo, paths[photo], to_canvas @ to_canonical, points[match.first]))
-    others = list(job.part(0.2, 1).map(partial(_register, reference), sources))
+        warps.append((photo, paths[photo], to_canvas @ to_canonical, points[match.first]))
+    others = list(job.part(0.2, 1).map(partial(_register, reference), warps))
     least = max(MIN_LIKENESS, RELATIVE_LIKENESS * max(layer.likeness for layer in others))
     return [reference, *(layer for layer in others if layer.likeness >= least)]
 
 
-def average(layers: Sequence[Layer], maps: Iterable[Floats]) -> Floats:
+def average(layers: Sequence[CanvasLayer], maps: Iterable[Floats]) -> Floats:
     """The weighted mean of one map per layer, over the layers that reach each pixel."""
     total = np.sum([layer.weight for layer in layers], axis=0)
     return sum(layer.weight * each for layer, each in zip(layers, maps)) / np.maximum(total, 1e-6)
 
 
-def agreement(layers: Sequence[Layer]) -> Floats:
+def agreement(layers: Sequence[CanvasLayer]) -> Floats:
     """The local correlation of detail between pairs of layers: 0 on sky and crowds, up to 1."""
     weights = np.array([layer.weight for layer in layers])
     details = weights * np.array([_detail(layer.image) for layer in layers])
@@ -83,7 +85,7 @@ def agreement(layers: Sequence[Layer]) -> Floats:
     return blur(products / np.maximum(pairs, 1e-3), 4)
 
 
-def _upright(view: View, canonical: Features) -> Floats:
+def _upright(view: ViewCluster, canonical: SiftFeatures) -> Floats:
     """The quarter turns that stand the canonical photo the way most of its cluster stands."""
     quarters = [0]
     for match in view.matches.values():
@@ -93,7 +95,9 @@ def _upright(view: View, canonical: Features) -> Floats:
     return np.linalg.matrix_power(quarter, int(np.bincount(quarters).argmax()))
 
 
-def _canvas(turn: Floats, canonical: Features, points: Floats) -> tuple[Floats, tuple[int, int]]:
+def _canvas(
+    turn: Floats, canonical: SiftFeatures, points: Floats
+) -> tuple[Floats, tuple[int, int]]:
     """The transform from the canonical photo to the canvas, and the canvas's rows and columns."""
     low, high = np.sort(project(turn, np.array([(0, 0), canonical.shape[::-1]])), axis=0)
     first, last = np.percentile(project(turn, points), [1, 99], axis=0)
@@ -107,12 +111,12 @@ def _canvas(turn: Floats, canonical: Features, points: Floats) -> tuple[Floats, 
 
 
 #: A photo's number and path, its homography to the canvas, and its matched features there.
-Source = tuple[int, str, Floats, Floats]
+Warp = tuple[int, str, Floats, Floats]
 
 
-def _warp(shape: tuple[int, int], source: Source) -> Layer:
+def _warp(shape: tuple[int, int], warp: Warp) -> CanvasLayer:
     cv2 = opencv()
-    photo, path, homography, points = source
+    photo, path, homography, points = warp
     back = np.linalg.inv(homography)
     # Read the photo at the size it has on the canvas, so that warping neither blurs nor aliases.
     zoom = np.clip(abs(np.linalg.det(local_linear(back, points.mean(axis=0)))) ** -0.5, 0.2, 4)
@@ -125,7 +129,7 @@ def _warp(shape: tuple[int, int], source: Source) -> Layer:
     )
     inside = np.full(image.shape[:2], 255, np.uint8)
     covered = cv2.warpPerspective(inside, back, shape[::-1], flags=flags) > 127
-    return Layer(photo, warped, covered, points)
+    return CanvasLayer(photo, warped, covered, points)
 
 
 def _detail(image: Image) -> Floats:
@@ -136,11 +140,11 @@ def _detail(image: Image) -> Floats:
     return band / np.sqrt(blur(band**2, 6) + 3**2)
 
 
-def _register(reference: Layer, source: Source) -> Layer:
+def _register(reference: CanvasLayer, warp: Warp) -> CanvasLayer:
     """Warp a photo, then take out the parallax that a homography leaves by optical flow."""
     cv2 = opencv()
     shape = reference.covered.shape
-    layer = _warp((shape[0], shape[1]), source)
+    layer = _warp((shape[0], shape[1]), warp)
     fixed, moving = _detail(reference.image), _detail(layer.image)
     both = reference.covered & layer.covered
     solver = cv2.DISOpticalFlow_create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)

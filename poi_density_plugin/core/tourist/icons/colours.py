@@ -8,7 +8,7 @@ import numpy as np
 from scipy import ndimage
 
 from ...arrays import Booleans, Floats, Integers
-from .alignment import Layer, average
+from .alignment import CanvasLayer, average
 from .imaging import Image, opencv
 
 #: Histogram bins on each axis of Lab. One bin of a or b is `CHROMA_STEP` units.
@@ -19,13 +19,13 @@ WHITES = np.s_[26:, 13:18, 10:18]
 #: The share of a sample that is supposed to have any colour not seen in it.
 UNSEEN = 2e-5
 #: The most that one photo can say, as a natural log of the odds.
-MAX_EVIDENCE = 4.0
+MAX_LOG_ODDS = 4.0
 
 
 class Colours:
     """Each layer's colours, binned. A photo is only ever compared with itself."""
 
-    def __init__(self, layers: Sequence[Layer]) -> None:
+    def __init__(self, layers: Sequence[CanvasLayer]) -> None:
         self.layers = layers
         self._bins = [_bin(layer.image) for layer in layers]
 
@@ -34,17 +34,17 @@ class Colours:
 
         Each shade of white is supposed to make up a further share `white` of `one`.
         """
-        return average(self.layers, self.evidence(one, other, white))
+        return average(self.layers, self.layer_odds(one, other, white))
 
-    def evidence(self, one: Booleans, other: Booleans, white: float = 0.0) -> list[Floats]:
+    def layer_odds(self, one: Booleans, other: Booleans, white: float = 0.0) -> list[Floats]:
         """Those log odds in each layer."""
         prior = np.zeros((BINS, BINS, BINS), np.float32)
         prior[WHITES] = white
         maps = []
         for layer, bins in zip(self.layers, self._bins):
             first, second = (_shares(bins[sample & layer.covered]) for sample in (one, other))
-            evidence = np.log((first + prior.ravel()) / second).clip(-MAX_EVIDENCE, MAX_EVIDENCE)
-            maps.append(evidence.take(bins))
+            odds = np.log((first + prior.ravel()) / second).clip(-MAX_LOG_ODDS, MAX_LOG_ODDS)
+            maps.append(odds.take(bins))
         return maps
 
     def rarity(self, sample: Booleans) -> Floats:

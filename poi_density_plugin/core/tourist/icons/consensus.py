@@ -12,7 +12,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...arrays import Booleans, Floats
-from .alignment import Layer
+from .alignment import CanvasLayer
 from .colours import Colours
 from .imaging import Image, blur, blur_within, opencv, shrink, to_bytes
 
@@ -41,7 +41,7 @@ SKY_BLUR = 40
 REDUCTION = 3
 
 
-def blend(layers: Sequence[Layer], subject: Booleans) -> Image:
+def blend(layers: Sequence[CanvasLayer], subject: Booleans) -> Image:
     """The consensus of `layers`, canonical first, with their exposures matched on `subject`."""
     cv2 = opencv()
     images = _match_exposures(layers, subject)
@@ -63,7 +63,7 @@ def calm_sky(image: Image, sky: Booleans) -> Image:
     return to_bytes((1 - share) * image + share * blur_within(image, sky, SKY_BLUR))
 
 
-def _match_exposures(layers: Sequence[Layer], subject: Booleans) -> list[Image]:
+def _match_exposures(layers: Sequence[CanvasLayer], subject: Booleans) -> list[Image]:
     """Give every photo the canonical one's tones, in the cluster's median colour cast."""
     cv2 = opencv()
     reference = layers[0]
@@ -94,7 +94,7 @@ def _match_exposures(layers: Sequence[Layer], subject: Booleans) -> list[Image]:
     return images
 
 
-def _weights(layers: Sequence[Layer], images: Sequence[Image], subject: Booleans) -> Floats:
+def _weights(layers: Sequence[CanvasLayer], images: Sequence[Image], subject: Booleans) -> Floats:
     """Each layer's weight: start from the medoid colour, then climb to the mode nearest it."""
     colours = [_reduced(image) for image in images]
     present = np.array([_reduced(layer.covered) for layer in layers]) > 0
@@ -121,7 +121,7 @@ def _weights(layers: Sequence[Layer], images: Sequence[Image], subject: Booleans
     return weigh(np.array([_difference(colour, mean) for colour in colours]) / 2)
 
 
-def _doubt(layers: Sequence[Layer], subject: Booleans) -> Floats:
+def _doubt(layers: Sequence[CanvasLayer], subject: Booleans) -> Floats:
     """The handicap of photos that line up poorly. It is greater around the skyline."""
     low = np.arange(len(subject))[:, None] > np.percentile(np.nonzero(subject)[0], 80)
     skyline = blur(_reduced(~(low | shrink(subject, SKYLINE_WIDTH))), 2)
@@ -129,7 +129,7 @@ def _doubt(layers: Sequence[Layer], subject: Booleans) -> Floats:
     return np.interp(likeness - SKYLINE_LIKENESS * skyline, LIKENESS_RANGE, (DIFFERENCE_CAP, 0))
 
 
-def _rarity(layers: Sequence[Layer], subject: Booleans, costs: Floats) -> Floats:
+def _rarity(layers: Sequence[CanvasLayer], subject: Booleans, costs: Floats) -> Floats:
     """How foreign each colour is to the undisputed half of the subject and to the sky above."""
     dispute = opencv().resize(costs.max(axis=0), subject.shape[::-1])
     upper = np.arange(len(subject))[:, None] < np.percentile(np.nonzero(subject)[0], 15)

@@ -14,7 +14,7 @@ from .alignment import agreement, align
 from .colours import Colours
 from .consensus import blend, calm_sky
 from .cutout import keep_regions
-from .features import MATCH_SIDE, Features
+from .features import MATCH_SIDE, SiftFeatures
 from .imaging import Image, grow, hull, opencv, to_bytes
 from .loading import load
 from .regions import region_means, segment
@@ -22,7 +22,7 @@ from .silhouette import silhouette, with_storey_below
 from .sky import find_sky, trim_halo
 from .subject import find_subject
 from .toon import toon
-from .views import View
+from .views import ViewCluster
 
 #: The photos, beside the consensus, whose colours tell sky and surroundings from the landmark.
 COLOUR_LAYERS = 8
@@ -46,7 +46,7 @@ class Drawing:
 
 
 def draw_view(
-    paths: Sequence[str], photos: Sequence[Features], view: View, size: int, job: Job
+    paths: Sequence[str], photos: Sequence[SiftFeatures], view: ViewCluster, size: int, job: Job
 ) -> Drawing:
     """The landmark that the photos of `view` agree on, cut out and tooned.
 
@@ -94,7 +94,7 @@ def draw_view(
 
 
 def draw_single(
-    paths: Sequence[str], photos: Sequence[Features], size: int, chosen: int | None = None
+    paths: Sequence[str], photos: Sequence[SiftFeatures], size: int, chosen: int | None = None
 ) -> Drawing:
     """The `chosen` or best photo in a frame. One alone cannot tell a landmark from a passer-by."""
     best = int(np.argmax([_merit(photo) for photo in photos])) if chosen is None else chosen
@@ -116,7 +116,7 @@ def _framed(paths: Sequence[str], photo: int, points: Floats, size: int) -> Draw
     return Drawing(toon(image, shape, size), [photo], lambda: {"1-canonical": image})
 
 
-def _merit(photo: Features) -> float:
+def _merit(photo: SiftFeatures) -> float:
     """Detail near the middle of the frame, where people put their subject."""
     offsets = photo.points / photo.shape[::-1] - 0.5
     return float(np.exp(-8 * (offsets**2).sum(axis=1)).sum())

@@ -23,7 +23,7 @@ DESCRIPTOR_LENGTH = 512
 
 
 @dataclass(frozen=True)
-class Features:
+class SiftFeatures:
     """One row per feature: x and y, diameter, direction in radians, and RootSIFT descriptor."""
 
     points: Floats
@@ -38,7 +38,7 @@ class Features:
         return len(self.points)
 
 
-def detect(image: Image) -> Features:
+def detect(image: Image) -> SiftFeatures:
     """The features of `image`, strongest first."""
     cv2 = opencv()
     sift = cv2.SIFT_create(MAX_FEATURES, contrastThreshold=CONTRAST_THRESHOLD)
@@ -48,7 +48,7 @@ def detect(image: Image) -> Features:
     table = table[order].astype(np.float32)
     histograms = descriptors[order] if keypoints else np.empty((0, 128), np.float32)
     roots = np.sqrt(histograms / np.maximum(histograms.sum(axis=1, keepdims=True), 1))
-    return Features(
+    return SiftFeatures(
         points=table[:, :2],
         sizes=table[:, 2],
         angles=np.radians(table[:, 3]),
@@ -58,7 +58,7 @@ def detect(image: Image) -> Features:
     )
 
 
-def features_or_reason(path: str) -> Features | str:
+def features_or_reason(path: str) -> SiftFeatures | str:
     """The features of the photo at `path`, or why it cannot be used."""
     try:
         return detect(load(path, MATCH_SIDE))

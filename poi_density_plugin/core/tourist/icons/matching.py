@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ...arrays import Booleans, Floats, Integers
-from .features import DESCRIPTOR_LENGTH, Features, cosines
+from .features import DESCRIPTOR_LENGTH, SiftFeatures, cosines
 from .imaging import local_linear, opencv, project
 
 #: The paper's rule: photos are linked if they share this many features.
@@ -29,7 +29,7 @@ MIN_SPREAD = 7.0
 #: Refitting: rounds, pixels searched, features compared there, and their least cosine.
 REFITS = 4
 SEARCH_RADIUS = 14.0
-RIVALS = 12
+CANDIDATES = 12
 MIN_GUIDED_COSINE = 0.85
 
 
@@ -47,7 +47,7 @@ class Match:
         return Match(self.second, self.first, np.linalg.inv(self.homography), self.similarity)
 
 
-def match(pair: tuple[Features, Features]) -> Match | None:
+def match(pair: tuple[SiftFeatures, SiftFeatures]) -> Match | None:
     """The verified match between two photos, or None if they share too little."""
     one, other = pair
     if min(len(one), len(other)) < MIN_SHARED:
@@ -61,7 +61,7 @@ def match(pair: tuple[Features, Features]) -> Match | None:
     return _fit(one, other, first[agree], second[agree])
 
 
-def _fit(one: Features, other: Features, first: Integers, second: Integers) -> Match | None:
+def _fit(one: SiftFeatures, other: SiftFeatures, first: Integers, second: Integers) -> Match | None:
     """The pairs of features that one homography explains, if they are enough."""
     if len(first) < MIN_SHARED:
         return None
@@ -79,7 +79,7 @@ def _fit(one: Features, other: Features, first: Integers, second: Integers) -> M
     return Match(first, second, homography, len(first) / float(np.sqrt(len(one) * len(other))))
 
 
-def refit(one: Features, other: Features, found: Match) -> Floats:
+def refit(one: SiftFeatures, other: SiftFeatures, found: Match) -> Floats:
     """The homography of `found`, fitted again to all the features that it leads to.
 
     The ratio test drops all that repeats, such as columns and windows, so the first homography
@@ -88,7 +88,9 @@ def refit(one: Features, other: Features, found: Match) -> Floats:
     tree = KDTree(other.points)
     for _ in range(REFITS):
         expected = project(found.homography, one.points)
-        _, near = tree.query(np.nan_to_num(expected), RIVALS, distance_upper_bound=SEARCH_RADIUS)
+        _, near = tree.query(
+            np.nan_to_num(expected), CANDIDATES, distance_upper_bound=SEARCH_RADIUS
+        )
         first, rank = np.nonzero(near < len(other))
         second = near[first, rank]
         products = one.descriptors[first].astype(np.float32) * other.descriptors[second]
@@ -104,7 +106,7 @@ def refit(one: Features, other: Features, found: Match) -> Floats:
     return found.homography
 
 
-def _nearest(one: Features, other: Features) -> tuple[Integers, Integers]:
+def _nearest(one: SiftFeatures, other: SiftFeatures) -> tuple[Integers, Integers]:
     """Pairs of features that pass the ratio test, with each place in either photo used once."""
     cosine = cosines(one.descriptors, other.descriptors)
     rows, nearest = np.arange(len(one)), cosine.argmax(axis=1)
@@ -117,7 +119,7 @@ def _nearest(one: Features, other: Features) -> tuple[Integers, Integers]:
 
 
 def _each_place_once(
-    one: Features, other: Features, first: Integers, second: Integers
+    one: SiftFeatures, other: SiftFeatures, first: Integers, second: Integers
 ) -> tuple[Integers, Integers]:
     """The earliest pair at each place. SIFT repeats a point for each of its directions."""
     kept = np.arange(len(first))

@@ -16,11 +16,11 @@ from ...files import make_folder
 from ...job import DEFAULT_JOB, Job
 from ...photos.indoor import FEWEST_LEFT, TAKEN_INDOORS
 from .drawing import draw_single, draw_view
-from .features import MATCH_SIDE, Features, features_or_reason
+from .features import MATCH_SIDE, SiftFeatures, features_or_reason
 from .files import file_stem, write_png
 from .imaging import opencv
 from .loading import load
-from .views import ImageGraph, View, attenuation
+from .views import ImageGraph, ViewCluster, attenuation
 
 #: β of equation 3.
 CLUSTERABILITY_POWER = 0.5
@@ -255,7 +255,7 @@ def _make_icon(
         reason = "; ".join(notes)
     else:
         drawing = draw_single(paths, photos, options.size)
-        view = View(drawing.used[0], {}, 0.0)
+        view = ViewCluster(drawing.used[0], {}, 0.0)
         reason = "no two photos match, so the icon is the best single photo"
         reason = reason if len(rows) > 1 else "the icon is the only usable photo"
 
@@ -285,12 +285,12 @@ def _make_icon(
 
 def _read_group(
     rows: list[int], wish: int | None, table: _Table, limit: int, job: Job
-) -> tuple[dict[int, Features], dict[int, str]]:
+) -> tuple[dict[int, SiftFeatures], dict[int, str]]:
     """The features of up to `limit` distinct photos, and the reason for every other row."""
     order = [row for row in _in_turn(rows, table.users) if row != wish]
     inside = [row for row in order if table.indoor is not None and table.indoor[row]]
     outside = [row for row in order if table.indoor is None or not table.indoor[row]]
-    read: dict[int, Features] = {}
+    read: dict[int, SiftFeatures] = {}
     skipped: dict[int, str] = {}
     _read_more(
         outside if wish is None else [wish, *outside], table.paths, limit, read, skipped, job
@@ -306,7 +306,7 @@ def _read_more(
     queue: list[int],
     paths: Sequence[str],
     limit: int,
-    read: dict[int, Features],
+    read: dict[int, SiftFeatures],
     skipped: dict[int, str],
     job: Job,
 ) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 
 from ...arrays import Floats, Integers, members
 from ...job import Job
-from .features import DESCRIPTOR_LENGTH, Features, cosines
+from .features import DESCRIPTOR_LENGTH, SiftFeatures, cosines
 from .imaging import Image, to_bytes
 
 #: A cell with more descriptors than this is split into `BRANCHES`.
@@ -24,7 +24,7 @@ MIN_COSINE = 0.93
 TURNS = 16
 
 
-def estimate_similarity(photos: Sequence[Features], job: Job) -> Floats:
+def estimate_similarity(photos: Sequence[SiftFeatures], job: Job) -> Floats:
     """A symmetric matrix that is roughly proportional to equation 2."""
     count = len(photos)
     sizes = np.array([len(photo) for photo in photos])

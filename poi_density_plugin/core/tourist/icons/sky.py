@@ -70,7 +70,7 @@ def find_sky(colours: Colours, covered: Booleans, subject: Subject) -> Booleans:
 
 def _behind_people(colours: Colours, sky: Booleans, stone: Booleans, subject: Subject) -> Booleans:
     """Sky that passers-by hide in some photos. A wall would hide it in all of them."""
-    maps = colours.evidence(sky, stone)
+    maps = colours.layer_odds(sky, stone)
     clear = [(each > CLEAR_ODDS) & layer.covered for layer, each in zip(colours.layers, maps)]
     is_low = np.arange(len(sky))[:, None] > np.median(subject.points[:, 1])
     return (

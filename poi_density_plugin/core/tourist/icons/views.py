@@ -9,7 +9,7 @@ import numpy as np
 
 from ...arrays import Booleans, Floats, Integers
 from ...job import Job
-from .features import Features
+from .features import SiftFeatures
 from .matching import Match, match
 from .shortlist import estimate_similarity
 
@@ -31,7 +31,7 @@ SURPRISE = 1.15
 
 
 @dataclass(frozen=True)
-class View:
+class ViewCluster:
     """A canonical photo and the photos that align with it."""
 
     canonical: int
@@ -55,7 +55,7 @@ class ImageGraph:
     """Photos, and the edges between them, which are verified only when they could matter."""
 
     def __init__(
-        self, photos: Sequence[Features], factors: Floats, job: Job, exhaustive: bool = False
+        self, photos: Sequence[SiftFeatures], factors: Floats, job: Job, exhaustive: bool = False
     ) -> None:
         count = len(photos)
         self.photos = photos
@@ -76,7 +76,7 @@ class ImageGraph:
         """p of equation 3: the share of the photos that match another."""
         return float(self.weights.any(axis=1).mean())
 
-    def views(self, job: Job) -> Iterator[View]:
+    def views(self, job: Job) -> Iterator[ViewCluster]:
         """The view clusters, best first. Each takes its photos away from those that follow."""
         free = np.array(self.weights.any(axis=1))
         while free.any():
@@ -89,14 +89,16 @@ class ImageGraph:
             yield view
             free[[canonical, *view.matches]] = False
 
-    def view_from(self, canonical: int, job: Job, free: Booleans | None = None) -> View:
+    def view_from(self, canonical: int, job: Job, free: Booleans | None = None) -> ViewCluster:
         """The view cluster of this photo, among the `free` ones or all."""
         free = np.ones(len(self.photos), bool) if free is None else free
         self._verify_partners(canonical, free, job)
         weights = self.weights[canonical] * free
         others = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)].tolist()
         matches = {other: self._match(canonical, other) for other in others}
-        return View(canonical, matches, float(weights.sum()), self._witnesses(canonical, others))
+        return ViewCluster(
+            canonical, matches, float(weights.sum()), self._witnesses(canonical, others)
+        )
 
     def _witnesses(self, canonical: int, others: list[int]) -> tuple[int, ...]:
         """One photo by each photographer, if there are enough. A burst shares its passers-by."""

@@ -9,8 +9,8 @@ import pytest
 from poi_density_plugin.core.errors import Cancelled, InputError
 from poi_density_plugin.core.job import Job
 from poi_density_plugin.core.photos.online.client import ServiceError
-from poi_density_plugin.core.photos.online.landmarks import TagCluster
 from poi_density_plugin.core.photos.online.registry import SOURCES, source_type
+from poi_density_plugin.core.photos.online.tag_search import TagCluster
 from tests.services.fetching import SQUARE, TOWN, Transcript, fetch
 from tests.services.server import APIS, Fault, Services
 from tests.services.shots import JPEG, Shot, scattered

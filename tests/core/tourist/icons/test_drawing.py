@@ -6,14 +6,14 @@ import pytest
 from scipy import ndimage
 
 from poi_density_plugin.core.job import SERIAL_JOB
-from poi_density_plugin.core.tourist.icons.alignment import Layer
+from poi_density_plugin.core.tourist.icons.alignment import CanvasLayer
 from poi_density_plugin.core.tourist.icons.consensus import blend
 from poi_density_plugin.core.tourist.icons.drawing import draw_view
 from poi_density_plugin.core.tourist.icons.features import features_or_reason
 from poi_density_plugin.core.tourist.icons.matching import match
 from poi_density_plugin.core.tourist.icons.regions import segment
 from poi_density_plugin.core.tourist.icons.silhouette import silhouette, with_storey_below
-from poi_density_plugin.core.tourist.icons.views import ImageGraph, View, attenuation
+from poi_density_plugin.core.tourist.icons.views import ImageGraph, ViewCluster, attenuation
 from simulation import scenes
 
 
@@ -84,7 +84,7 @@ def test_a_framed_photo_is_cropped_to_the_matched_features(tmp_path):
     image[:] = scenes.MAGENTA
     cv2.circle(image, points[near].mean(axis=0).astype(int).tolist(), 130, (90, 160, 90), -1)
     cv2.imwrite(paths[0], image)
-    icon = draw_view(paths, photos, View(0, {1: weak}, 1, (1,)), 64, SERIAL_JOB).icon
+    icon = draw_view(paths, photos, ViewCluster(0, {1: weak}, 1, (1,)), 64, SERIAL_JOB).icon
     assert scenes.is_magenta(icon).mean() < 0.05
 
 
@@ -107,7 +107,7 @@ def test_a_weak_match_gives_a_framed_photo_rather_than_a_fragment(tmp_path):
     photos = list(map(features_or_reason, paths))
     found = match(tuple(photos))
     weak = replace(found, first=found.first[:15], second=found.second[:15])
-    drawing = draw_view(paths, photos, View(0, {1: weak}, 1, (1,)), 64, SERIAL_JOB)
+    drawing = draw_view(paths, photos, ViewCluster(0, {1: weak}, 1, (1,)), 64, SERIAL_JOB)
     assert drawing.used == [0]
     assert (drawing.icon[12:-12, 4:-4, 3] == 255).all()
 
@@ -128,7 +128,7 @@ def test_the_consensus_has_no_seam_ghost_or_false_colour():
         image, covered = (wall * np.array(gain)).clip(0, 255).astype(np.uint8), everywhere.copy()
         image[150:, 20 + 60 * number : 45 + 60 * number] = scenes.MAGENTA
         covered[:, 360 - 40 * number :] = False
-        layers.append(Layer(number, image * covered[..., None], covered, np.empty((0, 2))))
+        layers.append(CanvasLayer(number, image * covered[..., None], covered, np.empty((0, 2))))
     ratio = blend(layers, everywhere) / wall.astype(float)
     assert np.abs(ndimage.uniform_filter(ratio, (9, 9, 1)) - np.median(ratio)).max() < 0.08
 
