@@ -10,7 +10,7 @@ import numpy as np
 from scipy import special, stats
 
 from ..arrays import Booleans, Floats
-from ..locate.settings import Settings
+from ..locate.settings import NUMBERS, Settings
 from ..results.table import Columns
 from .compare import Comparison, Scores
 from .trials import bin_name
@@ -102,10 +102,9 @@ def significance(comparison: Comparison) -> Columns:
 
 
 def settings(candidates: Sequence[Settings]) -> Columns:
-    """A column for each field of `Settings`."""
+    """A column for each of the `Settings` that is a number."""
     return {
-        name: np.array([getattr(chosen, name) for chosen in candidates], float)
-        for name in vars(Settings())
+        name: np.array([getattr(chosen, name) for chosen in candidates], float) for name in NUMBERS
     }
 
 

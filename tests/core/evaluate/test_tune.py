@@ -85,3 +85,10 @@ def test_settings_that_lose_to_the_defaults_are_not_given_as_best(buildings, tmp
     write_tuning(tmp_path / "report.html", result)
     report = (tmp_path / "report.html").read_text("utf-8")
     assert f"<td>{best.settings}</td><td>the defaults</td>" in report
+
+
+def test_the_tables_of_settings_hold_only_what_can_be_tuned():
+    assert list(tables.settings([Settings(threshold=0.5)])) == [
+        *("sigma_azimuth", "sigma_position", "max_distance", "cell_size", "threshold"),
+        *("cluster_radius", "cluster_minimum"),
+    ]
