@@ -71,7 +71,7 @@ def cut_accuracy(count: int) -> list[object]:
         folder = scratch() / f"cut-{count}-{seed}"
         paths = scenes.write_photos(folder, seed, count)
         (icon,) = make_icons(paths, folder=folder, options=Options(keep_steps=True))
-        photo = scenes.photograph(scenes.landmark(seed), 1000 * seed + icon.canonical_row)
+        photo = scenes.photograph(scenes.landmark(seed), 1000 * seed + icon.view_rows[0])
         cut = cv2.imread(str(next(folder.glob("*-steps/*cutout.png"))), cv2.IMREAD_UNCHANGED)
         overlaps.append(scenes.overlap(cut[..., 3] > 0, photo.building))
         before.append(photo.people[photo.building].mean())

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
-from typing import Any
 
 import numpy as np
 
@@ -113,8 +112,8 @@ def _defaults(method: str) -> Settings:
     """In full, so that they can be read in a table and passed on like any others."""
     if method == "sightline-density":
         return PAPER
-    locate: Any = {"dbscan": dbscan.locate, "p-dbscan": p_dbscan.locate}[method]
-    return Settings(cluster_radius=locate.__self__.radius, cluster_minimum=locate.__self__.minimum)
+    usual = {"dbscan": dbscan.DBSCAN, "p-dbscan": p_dbscan.P_DBSCAN}[method]
+    return Settings(cluster_radius=usual.radius, cluster_minimum=usual.minimum)
 
 
 def split(dataset: Dataset, footprints: bool, seed: int) -> tuple[Dataset, Dataset | None, Dataset]:

@@ -44,9 +44,8 @@ def _seconds(cells: Integers, has_fraction: bool, has_offset: bool) -> Floats:
     )
     is_valid = (year >= 1000) & (year < 3000) & (month >= 1) & (month <= 12) & (day >= 1)
     is_valid &= (day <= end - start) & (hour < 24) & (minute < 60) & (second < 60)
-    is_valid &= (cells[:, [13, 16]] == ord(":")).all(axis=1) & (cells[:, [4, 7]] != ord("+")).all(
-        axis=1
-    )
+    is_valid &= (cells[:, [13, 16]] == ord(":")).all(axis=1)
+    is_valid &= (cells[:, [4, 7]] != ord("+")).all(axis=1)
     minutes = ((start + day - 1) * 24 + hour) * 60 + minute
     if has_offset:
         at = len(_START) + has_fraction * len(_FRACTION)

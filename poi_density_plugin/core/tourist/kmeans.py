@@ -35,9 +35,8 @@ def grow_centres(
         mean, total = _averaging(label, weight)
         centres = mean @ points
         offset = points - centres[label]
-        covariance = (mean @ (offset[:, :, None] * offset[:, None]).reshape(-1, 9)).reshape(
-            -1, 3, 3
-        )
+        products = (offset[:, :, None] * offset[:, None]).reshape(-1, 9)
+        covariance = (mean @ products).reshape(-1, 3, 3)
         tag_variance = 1 - np.ravel((mean @ vectors).power(2).sum(axis=1))
         spreads = np.sqrt(np.trace(covariance, axis1=1, axis2=2)) * tag_variance * (total >= least)
         if spreads.max() <= spread:

@@ -120,12 +120,10 @@ def _find_places(observations: Observations, min_users: int, job: Job) -> list[P
     def in_each_town(
         find: Callable[[Floats, Integers, Tags, int, Job], list[Place]], least: int, part: Job
     ) -> list[Place]:
-        places, done = [], 0
-        for rows in towns:
-            stretch = part.part(done / len(points), (done + len(rows)) / len(points))
+        places = []
+        for rows, stretch in zip(towns, part.parts([len(rows) for rows in towns])):
             found = find(points[rows], user[rows], tags[rows], least, stretch)
             places += [replace(place, rows=rows[place.rows]) for place in found]
-            done += len(rows)
         return places
 
     places = in_each_town(named_places, min_users, job.part(0, 0.9))

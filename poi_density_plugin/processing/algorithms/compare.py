@@ -66,7 +66,7 @@ class Compare(Algorithm):
     def execute(self, call: Call) -> None:
         from ...core.evaluate import tables
         from ...core.evaluate.compare import Contender, compare
-        from ...core.evaluate.report.pages import write_comparison
+        from ...core.evaluate.report.comparison import write_comparison
         from ..outputs.sinks import write_layer
 
         job, design = call.job, evaluation.read_design(call)

@@ -78,7 +78,7 @@ class Tune(Algorithm):
 
     def execute(self, call: Call) -> None:
         from ...core.evaluate import tables
-        from ...core.evaluate.report.pages import write_tuning
+        from ...core.evaluate.report.tuning import write_tuning
         from ...core.evaluate.tune import tune
         from ..outputs.sinks import write_layer
 

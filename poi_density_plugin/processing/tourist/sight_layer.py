@@ -9,7 +9,8 @@ import numpy as np
 from ...core.errors import MissingPackageError
 from ...core.job import Job
 from ...core.results.table import texts
-from ...core.tourist.icons.run import Icon, Options, is_named, make_icons
+from ...core.tourist.icons.run import Icon, Options, make_icons
+from ...core.tourist.icons.selection import is_named
 from ...core.tourist.landmarks import Landmark, as_groups
 from ...core.tourist.placement import Symbols, reveal_scales
 from ...core.tourist.sights import Sight, icon_photos, positions

@@ -9,7 +9,7 @@ from poi_density_plugin.core.errors import InputError
 from poi_density_plugin.core.evaluate import tables
 from poi_density_plugin.core.evaluate.compare import Contender, compare, read_contenders
 from poi_density_plugin.core.evaluate.dataset import Dataset
-from poi_density_plugin.core.evaluate.report.pages import write_comparison
+from poi_density_plugin.core.evaluate.report.comparison import write_comparison
 from poi_density_plugin.core.evaluate.trials import ALL, Design, Trials, parse_sizes
 from poi_density_plugin.core.job import SERIAL_JOB
 from poi_density_plugin.core.locate.run import locate

@@ -8,7 +8,7 @@ from poi_density_plugin.core.errors import InputError
 from poi_density_plugin.core.evaluate import tables
 from poi_density_plugin.core.evaluate.compare import Contender, read_contenders, score
 from poi_density_plugin.core.evaluate.ranking import aggregate
-from poi_density_plugin.core.evaluate.report.pages import write_tuning
+from poi_density_plugin.core.evaluate.report.tuning import write_tuning
 from poi_density_plugin.core.evaluate.screening import Marks
 from poi_density_plugin.core.evaluate.trials import Design, Trials
 from poi_density_plugin.core.evaluate.tune import map_grid, rank_thresholds, split, tune

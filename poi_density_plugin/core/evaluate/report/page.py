@@ -7,6 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from pathlib import Path
 
+import numpy as np
+
+from ...arrays import Floats, Integers
 from ...files import replacing
 
 STYLE = """
@@ -73,3 +76,14 @@ def write_page(path: Path, title: str, parts: Iterable[str]) -> None:
     )
     with replacing(path) as draft:
         draft.write_text("\n".join([head, *parts, "</body></html>\n"]), "utf-8", "replace")
+
+
+def cells(values: Floats | Integers, form: str) -> list[str]:
+    return [number(value, form) for value in values.tolist()]
+
+
+def marked(values: Floats, form: str, better: int) -> list[str]:
+    """Cells with the best in bold: the highest if `better` is 1, the lowest if it is -1."""
+    best = np.fmax.reduce(better * values)
+    pairs = zip(cells(values, form), better * values)
+    return [Strong(cell) if value == best else cell for cell, value in pairs]

@@ -43,4 +43,5 @@ class Dbscan:
 
 
 #: The radius is the paper's Eps of 0.002°.
-locate = Dbscan(core_points, radius=222.0, minimum=3, counted="observations").locate
+DBSCAN = Dbscan(core_points, radius=222.0, minimum=3, counted="observations")
+locate = DBSCAN.locate

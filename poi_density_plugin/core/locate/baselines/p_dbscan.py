@@ -44,4 +44,5 @@ def _people_within(cloud: Cloud, radius: float, job: Job) -> Floats:
 
 
 #: The radius is Thomee et al.'s Eps of 0.005°.
-locate = Dbscan(_cores, radius=555.0, minimum=3, counted="photographers").locate
+P_DBSCAN = Dbscan(_cores, radius=555.0, minimum=3, counted="photographers")
+locate = P_DBSCAN.locate

@@ -58,9 +58,8 @@ class Flickr(Source):
     def in_area(self, boxes: Sequence[Box], search: Search, job: Job) -> Iterator[OnlinePhoto]:
         if len(search.tags) > MAX_TAGS:
             raise LimitError(f"Flickr takes at most {MAX_TAGS} tags, not {len(search.tags)}.")
-        for index, box in enumerate(boxes):
+        for box, part in zip(boxes, job.parts([1] * len(boxes))):
             query = self._filters(search) | _within(box) | _tagged(search.tags, "any")
-            part = job.part(index / len(boxes), (index + 1) / len(boxes))
             yield from self._newest_first(query, search.maximum, part)
 
     def in_region(self, tag: str, region: str, search: Search) -> Iterator[OnlinePhoto]:

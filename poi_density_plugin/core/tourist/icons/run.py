@@ -9,17 +9,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-import numpy as np
-
 from ...errors import InputError, LimitError
 from ...files import make_folder
 from ...job import DEFAULT_JOB, Job
-from ...photos.indoor import FEWEST_LEFT, TAKEN_INDOORS
 from .drawing import draw_single, draw_view
-from .features import MATCH_SIDE, SiftFeatures, features_or_reason
+from .features import MATCH_SIDE
 from .files import file_stem, write_png
 from .imaging import opencv
 from .loading import load
+from .selection import PhotoColumns, chosen_row, read_group
 from .views import ImageGraph, ViewCluster, attenuation
 
 #: β of equation 3.
@@ -75,10 +73,9 @@ class Icon:
     status: str
     #: Why the result is not what was asked for, or "".
     reason: str
-    #: The square RGBA PNG, and the canonical photo's path as given and its row.
+    #: The square RGBA PNG, and the canonical photo's path as given.
     icon: Path | None = None
     canonical: str | None = None
-    canonical_row: int | None = None
     #: The view drawn (1 is the best), and the rows of its cluster, canonical first.
     view: int = 0
     view_rows: tuple[int, ...] = ()
@@ -131,20 +128,19 @@ def make_icons(
         rows_of.setdefault(None if groups is None else groups[row], []).append(row)
     if unknown := [name for name in options.group_views if name not in rows_of]:
         raise InputError(f"A view was chosen for “{unknown[0]}”, but no group has that name.")
-    ranking = {name: _ranking(importances, rows) for name, rows in rows_of.items()}
-    table = _Table([str(path or "") for path in paths], users, credits, indoor)
+    given = {name: _importance(importances, rows) for name, rows in rows_of.items()}
+    table = PhotoColumns([str(path or "") for path in paths], users, credits, indoor)
     wishes = {
-        name: _wished(name, wish, rows_of.get(name or None), table.paths)
+        name: chosen_row(name, wish, rows_of.get(name or None), table.paths)
         for name, wish in options.group_photos.items()
     }
     target = make_folder(folder)
 
     icons = []
-    work = np.cumsum([0, *(_work(rows, options) for rows in rows_of.values())])
-    for (name, rows), start, end in zip(rows_of.items(), work, work[1:]):
-        part = job.part(float(start / work[-1]), float(end / work[-1]))
+    parts = job.parts([_work(rows, options) for rows in rows_of.values()])
+    for (name, rows), part in zip(rows_of.items(), parts):
         icon = _make_icon(name, rows, wishes.get(name or ""), table, target, options, part)
-        icons.append(replace(icon, importance=ranking[name] * icon.importance))
+        icons.append(replace(icon, importance=given[name] * icon.importance))
         if icon.reason:
             job.warn(f"{name}: {icon.reason}." if name else f"Icon: {icon.reason}.")
     if skipped := [reason for icon in icons for reason in icon.skipped.values()]:
@@ -161,36 +157,7 @@ def require_any(icons: Sequence[Icon]) -> None:
         raise InputError(f"None of the {len(reasons):,} photos can be used: {_tally(reasons)}.")
 
 
-@dataclass(frozen=True)
-class _Table:
-    paths: Sequence[str]
-    users: Sequence[str | None] | None
-    credits: Sequence[str | None] | None
-    indoor: Sequence[bool] | None
-
-
-def is_named(path: str, wish: str) -> bool:
-    """Whether `wish` is this path, or its last parts.
-
-    >>> is_named("trip/day 1/a.jpg", "day 1/a.jpg"), is_named("trip/data.jpg", "a.jpg")
-    (True, False)
-    """
-    parts = Path(wish).parts
-    return bool(parts) and Path(path).parts[-len(parts) :] == parts
-
-
-def _wished(name: str, wish: str, rows: list[int] | None, paths: Sequence[str]) -> int:
-    if rows is None:
-        raise InputError(f"A photo was chosen for “{name}”, but no group has that name.")
-    found = {paths[row]: row for row in rows if is_named(paths[row], wish)}
-    if not found:
-        raise InputError(f"The group “{name}” has no photo “{wish}”.")
-    if len(found) > 1:
-        raise InputError(f"“{name}” has {len(found)} photos “{wish}”. Give more of the path.")
-    return next(iter(found.values()))
-
-
-def _ranking(importances: Sequence[float | None] | None, rows: list[int]) -> float:
+def _importance(importances: Sequence[float | None] | None, rows: list[int]) -> float:
     """ω of equation 3."""
     given = [] if importances is None else [importances[row] for row in rows]
     known = [float(value) for value in given if value is not None and not math.isnan(value)]
@@ -211,7 +178,7 @@ def _make_icon(
     name: str | None,
     rows: list[int],
     wish: int | None,
-    table: _Table,
+    table: PhotoColumns,
     folder: Path,
     options: Options,
     job: Job,
@@ -219,7 +186,7 @@ def _make_icon(
     """One group's icon, with the importance that it would have if ω were 1."""
     drawing_starts = 1 - DRAWING_WORK / _work(rows, options)
     matching = job.part(0, drawing_starts)
-    read, skipped = _read_group(rows, wish, table, options.max_photos, matching.part(0, 0.6))
+    read, skipped = read_group(rows, wish, table, options.max_photos, matching.part(0, 0.6))
     if wish is not None and wish in skipped:
         raise InputError(f"The photo chosen for “{name}” cannot be used: {skipped[wish]}.")
     if not read:
@@ -273,7 +240,6 @@ def _make_icon(
         reason,
         icon=write_png(folder, stem, drawing.icon),
         canonical=paths[view.canonical],
-        canonical_row=rows[view.canonical],
         view=number,
         view_rows=tuple(rows[photo] for photo in (view.canonical, *view.matches)),
         n_photos=len(rows),
@@ -281,56 +247,3 @@ def _make_icon(
         credits=tuple(dict.fromkeys(credit for credit in credits if credit)),
         skipped=skipped,
     )
-
-
-def _read_group(
-    rows: list[int], wish: int | None, table: _Table, limit: int, job: Job
-) -> tuple[dict[int, SiftFeatures], dict[int, str]]:
-    """The features of up to `limit` distinct photos, and the reason for every other row."""
-    order = [row for row in _in_turn(rows, table.users) if row != wish]
-    inside = [row for row in order if table.indoor is not None and table.indoor[row]]
-    outside = [row for row in order if table.indoor is None or not table.indoor[row]]
-    read: dict[int, SiftFeatures] = {}
-    skipped: dict[int, str] = {}
-    _read_more(
-        outside if wish is None else [wish, *outside], table.paths, limit, read, skipped, job
-    )
-    if len(read) < min(FEWEST_LEFT, limit):
-        _read_more(inside, table.paths, limit, read, skipped, job.part(1, 1))
-    else:
-        skipped.update(dict.fromkeys(inside, TAKEN_INDOORS))
-    return dict(sorted(read.items())), dict(sorted(skipped.items()))
-
-
-def _read_more(
-    queue: list[int],
-    paths: Sequence[str],
-    limit: int,
-    read: dict[int, SiftFeatures],
-    skipped: dict[int, str],
-    job: Job,
-) -> None:
-    """Add each row of `queue` to `read`, until that holds `limit`, or else to `skipped`."""
-    seen = {features.digest for features in read.values()}
-    while queue and len(read) < limit:
-        batch, queue = queue[: limit - len(read)], queue[limit - len(read) :]
-        results = job.map(features_or_reason, [paths[row] for row in batch])
-        for row, result in zip(batch, results):
-            if isinstance(result, str):
-                skipped[row] = result
-            elif result.digest in seen:
-                skipped[row] = "a copy of another photo"
-            else:
-                seen.add(result.digest)
-                read[row] = result
-        job = job.part(1, 1)
-    skipped.update(dict.fromkeys(queue, f"beyond the {limit:,} photos compared in a group"))
-
-
-def _in_turn(rows: list[int], users: Sequence[str | None] | None) -> list[int]:
-    """`rows` in a fixed shuffled order, with everybody's first photo before anybody's second."""
-    albums: dict[str | int, list[int]] = {}
-    for row in np.random.default_rng(0).permutation(rows).tolist():
-        albums.setdefault((users is not None and users[row]) or row, []).append(row)
-    turns = [(turn, row) for album in albums.values() for turn, row in enumerate(album)]
-    return [row for _, row in sorted(turns, key=lambda entry: entry[0])]

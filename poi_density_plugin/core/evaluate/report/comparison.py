@@ -1,27 +1,23 @@
-"""The HTML reports of a comparison and of a tuning."""
+"""The HTML report of a comparison."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from ...arrays import Floats, Integers
-from ...locate.settings import Settings
 from ...messages import count_of
 from ...results.table import Columns
 from .. import tables
 from ..compare import Comparison
-from ..ranking import SettingsRanking
 from ..trials import bin_name
-from ..tune import Tuning
 from .charts import line_chart
 from .maps import key, subject_map
-from .page import Strong, folded, heading, number, paragraph, table, write_page
+from .page import cells, folded, heading, marked, paragraph, table, write_page
 
-#: Subjects listed by name, and settings listed before the rest are folded away.
-LISTED_SUBJECTS, LISTED_SETTINGS = 200, 10
+#: Subjects listed by name.
+LISTED_SUBJECTS = 200
 #: More lines or marks than this cannot be told apart.
 DRAWN_METHODS, MAPS = 5, 12
 SIGNIFICANCE = 0.05
@@ -29,14 +25,10 @@ DISTANCE, OVERLAP, PHOTOS = "Mean distance (m)", "Mean overlap", "Photos of each
 
 
 def write_comparison(path: Path, comparison: Comparison) -> None:
-    write_page(path, "Comparison of methods", _comparison(comparison))
+    write_page(path, "Comparison of methods", comparison_parts(comparison))
 
 
-def write_tuning(path: Path, tuning: Tuning) -> None:
-    write_page(path, "Tuning of methods", _tuning(tuning))
-
-
-def _comparison(comparison: Comparison) -> Iterator[str]:
+def comparison_parts(comparison: Comparison) -> Iterator[str]:
     trials, summary = comparison.trials, tables.summary(comparison)
     reference, order = summary["method"][0], np.argsort(summary["mean_m"], kind="stable")
     summary = {name: values[order] for name, values in summary.items()}
@@ -52,19 +44,19 @@ def _comparison(comparison: Comparison) -> Iterator[str]:
     yield table(
         {
             "Method": summary["method"].tolist(),
-            "Inside (%)": _marked(
+            "Inside (%)": marked(
                 summary["inside_pct"] if has_areas else summary["mean_m"] * np.nan, ".1f", 1
             ),
-            DISTANCE: _marked(summary["mean_m"], ",.1f", -1),
-            "SD (m)": _cells(summary["sd_m"], ",.1f"),
-            "Median (m)": _marked(summary["median_m"], ",.1f", -1),
-            "R²": _cells(np.where(order == 0, np.nan, summary["r2_distance"]), ".2f"),
-            OVERLAP: _marked(summary["overlap"], ".3f", 1),
-            "SD": _cells(summary["overlap_sd"], ".3f"),
-            "R² of overlap": _cells(np.where(order == 0, np.nan, summary["r2_overlap"]), ".2f"),
-            "In 95% radius (%)": _cells(summary["covered_pct"], ".0f"),
-            "Failed": _cells(summary["failed"], ","),
-            "ms per photo": _cells(summary["ms_per_photo"], ".3f"),
+            DISTANCE: marked(summary["mean_m"], ",.1f", -1),
+            "SD (m)": cells(summary["sd_m"], ",.1f"),
+            "Median (m)": marked(summary["median_m"], ",.1f", -1),
+            "R²": cells(np.where(order == 0, np.nan, summary["r2_distance"]), ".2f"),
+            OVERLAP: marked(summary["overlap"], ".3f", 1),
+            "SD": cells(summary["overlap_sd"], ".3f"),
+            "R² of overlap": cells(np.where(order == 0, np.nan, summary["r2_overlap"]), ".2f"),
+            "In 95% radius (%)": cells(summary["covered_pct"], ".0f"),
+            "Failed": cells(summary["failed"], ","),
+            "ms per photo": cells(summary["ms_per_photo"], ".3f"),
         }
     )
     yield paragraph(
@@ -106,9 +98,9 @@ def _by_observer(comparison: Comparison) -> Iterator[str]:
     yield table(
         {
             "Observer": [name or "all others" for name in observers["user"][most]],
-            "Bearings": _cells(observers["n_obs"][most], ","),
-            "Bias (°)": _cells(observers["bias"][most], "+.1f"),
-            "Spread (°)": _cells(observers["spread"][most], ".1f"),
+            "Bearings": cells(observers["n_obs"][most], ","),
+            "Bias (°)": cells(observers["bias"][most], "+.1f"),
+            "Spread (°)": cells(observers["spread"][most], ".1f"),
         }
     )
 
@@ -140,7 +132,7 @@ def _by_photos(comparison: Comparison, drawn: Sequence[str]) -> Iterator[str]:
         columns[labels[index]] = [
             f"{subjects:,}",
             f"{samples[index]:,}",
-            *_marked(means, ",.1f", -1),
+            *marked(means, ",.1f", -1),
         ]
     yield table(columns)
 
@@ -163,10 +155,10 @@ def _significance(tests: Columns) -> Iterator[str]:
             f"{reference} is": np.where(
                 tests["p_adjusted"] < SIGNIFICANCE, verdicts, "not clearly different"
             ).tolist(),
-            "U": _cells(tests["u"], ",.0f"),
-            "z": _cells(tests["z"], ".2f"),
+            "U": cells(tests["u"], ",.0f"),
+            "z": cells(tests["z"], ".2f"),
             "p, corrected": ["< 0.001" if p < 0.001 else f"{p:.3f}" for p in tests["p_adjusted"]],
-            "Effect r": _cells(tests["effect_r"], ".2f"),
+            "Effect r": cells(tests["effect_r"], ".2f"),
         }
     )
 
@@ -179,92 +171,8 @@ def _by_subject(comparison: Comparison) -> str:
     names = trials.dataset.observations.group_names
     columns = {
         "Subject": [names[group] or "(unnamed)" for group in trials.subject[worst]],
-        "Photos": _cells(trials.photos[worst], ","),
-        **{name: _cells(own.distance[worst], ",.1f") for name, own in comparison.scores.items()},
+        "Photos": cells(trials.photos[worst], ","),
+        **{name: cells(own.distance[worst], ",.1f") for name, own in comparison.scores.items()},
     }
     title = f"Distance (m) for {count_of(len(worst), 'subject')} with all photos, the worst first"
     return folded(title, table(columns))
-
-
-def _tuning(tuning: Tuning) -> Iterator[str]:
-    coordinates, footprints, test = tuning.split
-    yield paragraph(
-        f"The subjects were split at random: {coordinates:,} to tune the estimates, "
-        f"{footprints:,} to tune the footprints' threshold, and {test:,} to test the result."
-    )
-    yield heading("Best settings")
-    yield table(
-        {
-            "Method": [winner.method for winner in tuning.winners],
-            "Settings": [str(winner.settings) for winner in tuning.winners],
-            "From": [
-                "the search" if winner is searched else "the defaults"
-                for winner, searched in zip(tuning.winners, tuning.searched)
-            ],
-        }
-    )
-    for winner, searched in zip(tuning.winners, tuning.searched):
-        if winner is not searched:
-            yield paragraph(
-                f"For {winner.method} the search ended on {searched.settings}, which did no better "
-                "than the defaults on the subjects kept back."
-            )
-    yield heading("Tuned and default settings on the subjects kept back")
-    yield from _comparison(tuning.test)
-    for ranking in tuning.rankings:
-        yield from _ranking(ranking)
-
-
-def _ranking(ranking: SettingsRanking) -> Iterator[str]:
-    order, labels = ranking.order(), list(map(bin_name, ranking.sizes))
-    is_overlap = ranking.measure == "overlap"
-    yield heading(f"The search: {ranking.method}, by {ranking.measure}")
-    if is_overlap:
-        thresholds = [f"{settings.threshold:g}" for settings in ranking.candidates]
-        lines = {f"{label} photos": row for label, row in zip(labels, ranking.means)}
-        yield line_chart(thresholds, lines, "THRESHOLD", OVERLAP)
-    yield paragraph(
-        f"{OVERLAP if is_overlap else DISTANCE} by number of photos, best settings first. Each "
-        "bin ranks the settings, and has a say in proportion to its samples."
-    )
-    columns: Mapping[str, Sequence[str]] = {
-        "Rank": [str(rank + 1) for rank in range(len(order))],
-        **_settings([ranking.candidates[index] for index in order]),
-        **{
-            label: _marked(row[order], ".3f" if is_overlap else ",.1f", 1 if is_overlap else -1)
-            for label, row in zip(labels, ranking.means)
-        },
-    }
-    yield table({title: cells[:LISTED_SETTINGS] for title, cells in columns.items()})
-    yield folded(f"All {len(order)} settings", table(columns))
-    if len(labels) > 1:
-        tau, p = ranking.agreement()
-        stars = (p < 0.05).astype(int) + (p < 0.01) + (p < 0.001)
-        agreement = {
-            labels[j]: [
-                number(tau[i, j], ".2f") + "*" * stars[i, j] for i in range(len(labels) - 1)
-            ]
-            for j in range(1, len(labels))
-        }
-        title = "Kendall's τ between the bins' rankings (* p < 0.05, ** 0.01, *** 0.001)"
-        yield folded(title, table({"Photos": labels[:-1], **agreement}))
-
-
-def _settings(candidates: Sequence[Settings]) -> dict[str, list[str]]:
-    """A column for each setting that varies."""
-    return {
-        name.upper(): _cells(values, "g")
-        for name, values in tables.settings(candidates).items()
-        if np.ptp(values) > 0
-    }
-
-
-def _cells(values: Floats | Integers, form: str) -> list[str]:
-    return [number(value, form) for value in values.tolist()]
-
-
-def _marked(values: Floats, form: str, better: int) -> list[str]:
-    """Cells with the best in bold: the highest if `better` is 1, the lowest if it is -1."""
-    best = np.fmax.reduce(better * values)
-    cells = zip(_cells(values, form), better * values)
-    return [Strong(cell) if value == best else cell for cell, value in cells]
