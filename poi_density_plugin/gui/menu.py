@@ -6,13 +6,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Callable
 
-from qgis.core import QgsProcessingModelAlgorithm
 from qgis.PyQt.QtCore import QUrl
 from qgis.PyQt.QtGui import QDesktopServices, QIcon
 from qgis.PyQt.QtWidgets import QMenu
 
 from ..processing.framework.manual import page_url
-from ..processing.framework.resources import ICON, RESOURCES, tr
+from ..processing.framework.resources import ICON, MODELS, load_model, tr
 from .examples import load_bearings, load_photos
 
 
@@ -21,8 +20,8 @@ def add_menu(iface: Any) -> QMenu:
     _add(menu, tr("Load example: photos"), partial(load_photos, iface))
     _add(menu, tr("Load example: field bearings"), partial(load_bearings, iface))
     models = menu.addMenu(tr("Edit a copy of a model"))
-    for path in sorted(RESOURCES.glob("models/*.model3")):
-        _add(models, _model(path).name(), partial(edit_model, path))
+    for path in MODELS:
+        _add(models, load_model(path).name(), partial(edit_model, path))
     _add(menu, tr("Manual"), lambda: QDesktopServices.openUrl(QUrl(page_url("README"))))
     return menu
 
@@ -31,14 +30,7 @@ def _add(menu: QMenu, title: str, act: Callable[[], Any]) -> None:
     menu.addAction(title).triggered.connect(lambda _: act())
 
 
-def _model(path: Path) -> QgsProcessingModelAlgorithm:
-    """It does not know its file, so saving asks for another."""
-    model = QgsProcessingModelAlgorithm()
-    model.fromFile(str(path))
-    return model
-
-
 def edit_model(path: Path) -> None:
     from processing.modeler.ModelerDialog import ModelerDialog
 
-    ModelerDialog.create(_model(path)).show()
+    ModelerDialog.create(load_model(path)).show()

@@ -11,39 +11,40 @@ from qgis.PyQt.QtCore import QMetaType, QThreadPool, QVariant
 VERSION = Qgis.QGIS_VERSION_INT
 STYLE_NAME = "POI Density"
 
-_FIELD_TYPES = {  # before 3.38, and from then on
-    "text": ("String", "QString"),
-    "integer": ("LongLong", "LongLong"),
-    "real": ("Double", "Double"),
-    "boolean": ("Bool", "Bool"),
-    "datetime": ("DateTime", "QDateTime"),
+#: By kind, Qt's names for the types of field. A new field gets the first.
+_FIELD_TYPES = {
+    "text": ("QString",),
+    "integer": ("LongLong",),
+    "real": ("Double",),
+    "boolean": ("Bool",),
+    "datetime": ("QDateTime", "QDate"),
+    "list": ("QStringList", "QVariantList", "QVariantMap"),
 }
+
+
+def _field_type(name: str) -> Any:
+    """Before 3.38 it is `QVariant`'s, whose names lack the prefix."""
+    if VERSION >= 33800:
+        return getattr(QMetaType.Type, name)
+    return getattr(QVariant, name.removeprefix("QVariant").removeprefix("Q"))
 
 
 def make_field(name: str, kind: str) -> QgsField:
     """A field of kind text, integer, real, boolean or datetime."""
-    old, new = _FIELD_TYPES[kind]
-    return QgsField(
-        name, getattr(QMetaType.Type, new) if VERSION >= 33800 else getattr(QVariant, old)
-    )
+    return QgsField(name, _field_type(_FIELD_TYPES[kind][0]))
 
 
 def is_nested(field: QgsField) -> bool:
     """Whether a field holds JSON objects."""
-    return field.type() == (QMetaType.Type.QVariantMap if VERSION >= 33800 else QVariant.Map)
+    return field.type() == _field_type("QVariantMap")
 
 
 def field_kind(field: QgsField) -> str:
-    """One of text, integer, real, date (with or without a time), list and other."""
-    types = QMetaType.Type if VERSION >= 33800 else QVariant
-    prefix = "Q" if VERSION >= 33800 else ""
-    if field.isNumeric():
-        return "real" if field.type() == types.Double else "integer"
-    kinds = {"String": "text", "Date": "date", "DateTime": "date", "StringList": "list"}
-    kinds["VariantList" if prefix else "List"] = kinds["VariantMap" if prefix else "Map"] = "list"
-    return next(
-        (v for k, v in kinds.items() if field.type() == getattr(types, prefix + k)), "other"
-    )
+    """One of the kinds of `make_field`, or list or other. A date alone counts as a datetime."""
+    for kind, names in _FIELD_TYPES.items():
+        if field.type() in map(_field_type, names):
+            return kind
+    return "integer" if field.isNumeric() else "other"
 
 
 def is_null(value: Any) -> bool:

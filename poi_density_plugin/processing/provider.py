@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from qgis.core import QgsProcessingModelAlgorithm, QgsProcessingProvider
+from qgis.core import QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from .algorithms.compare import Compare
@@ -23,7 +23,7 @@ from .algorithms.tourist_map import TouristMap
 from .algorithms.tune import Tune
 from .compat import raster_format
 from .framework.manual import help_url
-from .framework.resources import ICON, RESOURCES
+from .framework.resources import ICON, MODELS, load_model
 
 ALGORITHMS = [
     Compare,
@@ -66,9 +66,8 @@ class Provider(QgsProcessingProvider):
     def loadAlgorithms(self) -> None:
         for algorithm in ALGORITHMS:
             self.addAlgorithm(algorithm())
-        for path in sorted(RESOURCES.glob("models/*.model3")):
-            model = QgsProcessingModelAlgorithm()
-            model.fromFile(str(path))
+        for path in MODELS:
+            model = load_model(path)
             model.setSourceFilePath(str(path))
             model.setHelpContent({**model.helpContent(), "HELP_URL": help_url(path.stem)})
             self.addAlgorithm(model)

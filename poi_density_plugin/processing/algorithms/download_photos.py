@@ -9,7 +9,6 @@ from qgis.core import (
     QgsProcessingOutputBoolean,
     QgsProcessingParameterAuthConfig,
     QgsProcessingParameterDateTime,
-    QgsProcessingParameterExtent,
     QgsProcessingParameters,
 )
 
@@ -47,7 +46,6 @@ class DownloadPhotos(Algorithm):
 
     def declare(self) -> list[p.Parameter]:
         self.addOutput(QgsProcessingOutputBoolean("PARTIAL", tr("The result is partial")))
-        extent = QgsProcessingParameterExtent("EXTENT", tr("Area"), optional=True)
         key = QgsProcessingParameterAuthConfig("AUTHENTICATION", tr("Flickr key"), optional=True)
         licences = p.choice(
             "LICENCES",
@@ -55,8 +53,8 @@ class DownloadPhotos(Algorithm):
             tr("None ticked means any. Icons adapt their photos, which nd and other may forbid."),
             FAMILIES,
             [],
+            optional=True,
         )
-        licences.setFlags(licences.flags() | p.Parameter.Flag.FlagOptional)
         return [
             p.choice(
                 "SOURCE",
@@ -68,7 +66,11 @@ class DownloadPhotos(Algorithm):
                 SOURCES,
                 SOURCES[0],
             ),
-            p.with_help(extent, tr("Where the cameras stood. Needed unless you give landmarks.")),
+            p.extent(
+                "EXTENT",
+                tr("Area"),
+                tr("Where the cameras stood. Needed unless you give landmarks."),
+            ),
             p.text(
                 "TAGS",
                 tr("Tags"),

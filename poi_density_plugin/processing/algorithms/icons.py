@@ -82,21 +82,14 @@ class Icons(Algorithm):
         ]
 
     def execute(self, call: Call) -> None:
-        from ...core.tourist.icons.run import Options, make_icons, require_any
-        from ..tourist.icon_layers import (
-            icon_folder,
-            read_group_views,
-            read_photo_table,
-            write_icons,
-        )
+        from ...core.tourist.icons.run import make_icons, require_any
+        from ..tourist.icon_layers import icon_folder, read_options, read_photo_table, write_icons
 
-        options = Options(
+        options = read_options(
+            call,
             size=call.integer("SIZE"),
             view=call.integer("VIEW"),
-            group_views=read_group_views(call),
-            group_photos=dict(icon.pairs(call, "GROUP_PHOTOS")),
             keep_steps=call.flag("KEEP_STEPS"),
-            max_photos=call.integer("MAX_PHOTOS"),
         )
         photos = read_photo_table(call, call.job.part(0, 0.01))
         folder = icon_folder(call)

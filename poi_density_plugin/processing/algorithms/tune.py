@@ -82,11 +82,8 @@ class Tune(Algorithm):
         from ...core.evaluate.tune import tune
         from ..outputs.sinks import write_layer
 
-        job, design, methods = (
-            call.job,
-            evaluation.read_design(call),
-            call.value("EnumStrings", "METHODS"),
-        )
+        job, design = call.job, evaluation.read_design(call)
+        methods = call.value("EnumStrings", "METHODS")
         needs_azimuth = any(method_named(method).needs_azimuth for method in methods)
         dataset = evaluation.pair_with_truth(call, needs_azimuth, job.part(0, 0.02))
         result = tune(

@@ -100,3 +100,11 @@ class Call:
 
     def flag(self, name: str) -> bool:
         return self.value("Boolean", name)
+
+    def pairs(self, name: str) -> list[tuple[str, str]]:
+        """The rows of a `parameters.table_of_pairs` that are not blank."""
+        from ...core.reading.columns import name_of
+
+        cells = self.value("Matrix", name) if self.is_set(name) else []
+        texts = ["" if is_null(cell) else name_of(cell) or "" for cell in cells]
+        return [pair for pair in zip(texts[::2], [*texts[1::2], ""]) if any(pair)]

@@ -9,11 +9,13 @@ from qgis.core import (
     QgsProcessing,
     QgsProcessingParameterBoolean,
     QgsProcessingParameterEnum,
+    QgsProcessingParameterExtent,
     QgsProcessingParameterFeatureSink,
     QgsProcessingParameterFeatureSource,
     QgsProcessingParameterField,
     QgsProcessingParameterFileDestination,
     QgsProcessingParameterFolderDestination,
+    QgsProcessingParameterMatrix,
     QgsProcessingParameterNumber,
     QgsProcessingParameterRasterDestination,
     QgsProcessingParameterString,
@@ -106,6 +108,16 @@ def flag(name: str, label: str, help: str, default: bool = False) -> Parameter:
 
 def text(name: str, label: str, help: str, default: str | None = None) -> Parameter:
     return with_help(QgsProcessingParameterString(name, label, default, optional=True), help)
+
+
+def extent(name: str, label: str, help: str) -> Parameter:
+    return with_help(QgsProcessingParameterExtent(name, label, optional=True), help)
+
+
+def table_of_pairs(name: str, label: str, help: str, headers: list[str]) -> Parameter:
+    """Two columns of any length, which `Call.pairs` reads."""
+    table = QgsProcessingParameterMatrix(name, label, 1, False, headers, optional=True)
+    return with_help(table, help)
 
 
 def sink(name: str, label: str, help: str, kind: Any, *, usual: bool = True) -> Parameter:

@@ -14,7 +14,7 @@ from ..compat import field_kind
 
 #: Numbers often arrive as text, and dates as either.
 NUMBER, TEXT = ("integer", "real", "text"), ("text",)
-MOMENT = ("date", *NUMBER)
+MOMENT = ("datetime", *NUMBER)
 #: Alone, these may be text for a time of day or for a date in any order.
 VAGUE_TIMES = ("time", "date")
 
@@ -28,7 +28,7 @@ class Role(NamedTuple):
 
 
 def _is_moment(field: QgsField) -> bool:
-    return field.name().lower() not in VAGUE_TIMES or field_kind(field) == "date"
+    return field.name().lower() not in VAGUE_TIMES or field_kind(field) == "datetime"
 
 
 ROLES = {

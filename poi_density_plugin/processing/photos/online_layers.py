@@ -18,17 +18,13 @@ from ..framework.call import Call
 from ..framework.resources import tr
 from ..inputs.layers import Layer
 from ..inputs.transform import Transform
-from ..styles.photos import photos_style
+from ..styles.photos import caption, photos_style
 from .photo_layer import write_photos
 
 LANDMARK_FIELDS = ("group", "tags", "region_tags", "radius_m")
 #: Points along each side of an extent, whose edges bend in longitude and latitude.
 GRID_POINTS = 33
-#: The title and the credit, with whatever a stranger wrote in them kept as text.
-_CREDIT = (
-    """<p>[% replace(array_to_string(array_filter(array("title", "author", "licence"), """
-    "length(@element) > 0), ' · '), array('&', '<'), array('&amp;', '&lt;')) %]</p>"
-)
+_CREDIT = "<p>{}</p>".format(caption('"title", "author", "licence"'))
 
 
 def read_area(call: Call) -> tuple[Box, ...]:

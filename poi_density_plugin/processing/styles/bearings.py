@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from qgis.core import (
     QgsMarkerSymbol,
-    QgsProperty,
     QgsSimpleMarkerSymbolLayer,
-    QgsSymbolLayer,
     QgsVectorLayer,
 )
 from qgis.PyQt.QtGui import QColor
 
 from .seasons import colour_by_individual
-from .symbols import WHITE
+from .symbols import PART, WHITE, define, dot
 
 #: Millimetres on the page. Rays are faint, so that a station's usual directions show darker.
 RAY, OPACITY = 16, 0.6
@@ -36,12 +34,9 @@ def _ray(colour: str) -> QgsMarkerSymbol:
     faint = QColor(colour)
     faint.setAlphaF(OPACITY)
     line.setStrokeColor(faint)
-    angle = QgsProperty.fromExpression(f'"azimuth" + coalesce(try({_NORTH}), 0)')
-    line.setDataDefinedProperty(QgsSymbolLayer.Property.PropertyAngle, angle)
-    length = QgsProperty.fromExpression(f'{RAY} + 0 * "azimuth"')  # the legend keeps the short ray
-    line.setDataDefinedProperty(QgsSymbolLayer.Property.PropertySize, length)
-    symbol = QgsMarkerSymbol.createSimple(
-        {"color": colour, "outline_color": WHITE, "outline_width": "0.3", "size": "2.2"}
-    )
+    angle = f'"azimuth" + coalesce(try({_NORTH}), 0)'
+    length = f'{RAY} + 0 * "azimuth"'  # the legend keeps the short ray
+    define(line, {PART.PropertyAngle: angle, PART.PropertySize: length})
+    symbol = dot(colour, WHITE, 0.3, 2.2)
     symbol.insertSymbolLayer(0, line)
     return symbol

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from qgis.core import (
     Qgis,
-    QgsPalLayerSettings,
     QgsProperty,
     QgsRenderContext,
     QgsSingleSymbolRenderer,
@@ -12,7 +11,7 @@ from qgis.core import (
 )
 
 from .photos import arrow
-from .symbols import label_settings, show_labels
+from .symbols import LABEL, define, label_settings, show_labels
 
 
 def ranked_style(layer: QgsVectorLayer) -> None:
@@ -23,8 +22,7 @@ def ranked_style(layer: QgsVectorLayer) -> None:
         symbol.setDataDefinedSize(QgsProperty.fromExpression('1.6 + 1.8 * sqrt("score")'))
     labels = label_settings("""concat("rank", '. ' || "name")""")
     labels.isExpression = True
-    priority = QgsProperty.fromExpression('10 * sqrt("score")')
-    labels.dataDefinedProperties().setProperty(QgsPalLayerSettings.Property.Priority, priority)
+    define(labels, {LABEL.Priority: '10 * sqrt("score")'})
     show_labels(layer, labels)
 
 

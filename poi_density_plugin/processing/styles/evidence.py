@@ -6,7 +6,7 @@ from qgis.core import QgsAction, QgsLineSymbol, QgsRuleBasedRenderer, QgsVectorL
 
 from ..framework.resources import tr
 from .photos import photo_tip
-from .symbols import SKY, VERMILION
+from .symbols import GREY, SKY, VERMILION
 
 #: Custom properties by which the layers of one run find each other.
 RUN, OUTPUT = "poi_density/run", "poi_density/output"
@@ -38,7 +38,7 @@ def sightlines_style(layer: QgsVectorLayer) -> None:
     for level, rule, title, colour, width, dashes, opacity in (
         (2, f"{placed} AND {misses(layer)}", tr("misses its subject"), VERMILION, 0.4, "dash", 1),
         (1, f"{placed} AND NOT {misses(layer)}", tr("supports it"), SKY, 0.25, "solid", 0.8),
-        (0, '"residual" IS NULL', tr("has no subject"), "#808080", 0.2, "solid", 0.5),
+        (0, '"residual" IS NULL', tr("has no subject"), GREY, 0.2, "solid", 0.5),
     ):
         look = {"line_color": colour, "line_width": str(width), "line_style": dashes}
         symbol = QgsLineSymbol.createSimple(look)

@@ -91,3 +91,32 @@ def present_fields(layer: QgsVectorLayer, output: str) -> None:
             most = sys.float_info.max
             look = {"Precision": places, "Min": -most, "Max": most, "AllowNull": True}
             layer.setEditorWidgetSetup(index, QgsEditorWidgetSetup("Range", look))
+
+
+def name_tourist_fields(layer: QgsVectorLayer, **own: str) -> None:
+    """Aliases that go before those of `present_fields`. `own` ones go before all."""
+    aliases = {
+        "name": tr("Leading tag"),
+        "label": tr("Printed name"),
+        "n_users": tr("Photographers"),
+        "n_photos": tr("Number of photos"),
+        "tags": tr("Dominant tags"),
+        "region_tags": tr("Region-wide tags"),
+        "radius_m": tr("Radius (m)"),
+        "placed_on": tr("Placed on"),
+        "icon": tr("Icon file"),
+        "canonical": tr("Photo behind the icon"),
+        "n_views": tr("Matching photos"),
+        "credit": tr("Photo credits"),
+        "size_mm": tr("Width on screen (mm)"),
+        "height_mm": tr("Height on screen (mm)"),
+        "max_scale": tr("Shown from scale 1:"),
+        "status": tr("Kind of icon"),
+        "reason": tr("Remark"),
+        "view": tr("View drawn"),
+        "azimuth": tr("Direction to the sight (°)"),
+        "range_m": tr("Distance to the sight (m)"),
+        **own,
+    }
+    for index, name in enumerate(layer.fields().names()):
+        layer.setFieldAlias(index, aliases.get(name, ""))

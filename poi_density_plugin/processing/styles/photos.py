@@ -7,24 +7,22 @@ from qgis.core import (
     QgsProperty,
     QgsRuleBasedRenderer,
     QgsSimpleMarkerSymbolLayer,
-    QgsSymbolLayer,
     QgsVectorLayer,
 )
 
 from ..framework.resources import tr
-from .symbols import BLUE, WHITE
+from .symbols import BLUE, PART, WHITE, dot
 
 #: The tip's picture fits a square of this many pixels.
 TIP_SIZE = 280
-#: Expressions that keep a file name part of the address, and a keyword part of the text.
+#: An expression that keeps a file name part of the address.
 _ADDRESS = (
     r"""replace("path", array('%', '#', '?', '&', '"', '<', '\\'), """
     "array('%25', '%23', '%3F', '%26', '%22', '%3C', '/'))"
 )
-_CAPTION = (
-    'replace(array_to_string(array_filter(array(file_name("path"), '
-    'round("azimuth") || \'°\', format_date("taken", \'yyyy-MM-dd hh:mm\'), "setting", "note"), '
-    "length(@element) > 0), ' · '), array('&', '<'), array('&amp;', '&lt;'))"
+_DETAILS = (
+    'file_name("path"), round("azimuth") || \'°\', format_date("taken", \'yyyy-MM-dd hh:mm\'), '
+    '"setting", "note"'
 )
 #: The tip's browser ignores EXIF's orientation, so each code gets its transform here. QGIS 4 has no
 #: browser to apply it, and shows the picture as it is stored.
@@ -41,19 +39,14 @@ _PICTURE = (
     f"""width="{TIP_SIZE}" style="-webkit-transform: ' || coalesce({_UPRIGHT}, 'none') || '">"""
     "</td></tr>'"
 )
-_TIP = (
-    f"""<table width="{TIP_SIZE}">[% if({_IS_SHOWN}, {_PICTURE}, '') %]"""
-    f"<tr><td>[% {_CAPTION} %]</td></tr></table>"
-)
 
 
 def photos_style(layer: QgsVectorLayer) -> None:
     """An arrow from each camera, or a hollow dot where a photo has no direction."""
     root = QgsRuleBasedRenderer.Rule(None)
-    hollow = {"color": WHITE, "outline_color": BLUE, "outline_width": "0.3", "size": "1.8"}
     for symbol, rule, label in (
         (arrow(), '"azimuth" IS NOT NULL', tr("with a direction")),
-        (QgsMarkerSymbol.createSimple(hollow), '"azimuth" IS NULL', tr("without a direction")),
+        (dot(WHITE, BLUE, 0.3, 1.8), '"azimuth" IS NULL', tr("without a direction")),
     ):
         root.appendChild(QgsRuleBasedRenderer.Rule(symbol, 0, 0, rule, label))
     layer.setRenderer(QgsRuleBasedRenderer(root))
@@ -66,11 +59,20 @@ def photo_tip(layer: QgsVectorLayer) -> str:
     names = layer.fields().names()
     if "path" not in names:
         return ""
+    picture = f"[% if({_IS_SHOWN}, {_PICTURE}, '') %]"
+    tip = f'<table width="{TIP_SIZE}">{picture}<tr><td>{caption(_DETAILS)}</td></tr></table>'
     # Shapefiles shorten the field's name.
-    tip = _TIP.format(orientation="orientatio" if "orientatio" in names else "orientation")
+    tip = tip.format(orientation="orientatio" if "orientatio" in names else "orientation")
     for name in {"azimuth", "taken", "setting", "note", "orientation"}.difference(names):
         tip = tip.replace(f'"{name}"', "NULL")
     return tip
+
+
+def caption(expressions: str) -> str:
+    """For a map tip: the values that are not empty, kept as text whatever a stranger wrote."""
+    parts = f"array_filter(array({expressions}), length(@element) > 0)"
+    line = f"array_to_string({parts}, ' · ')"
+    return f"[% replace({line}, array('&', '<'), array('&amp;', '&lt;')) %]"
 
 
 def arrow() -> QgsMarkerSymbol:
@@ -87,7 +89,7 @@ def arrow() -> QgsMarkerSymbol:
     for part in parts:
         layer = QgsSimpleMarkerSymbolLayer.create(part)
         angle = QgsProperty.fromField("azimuth")
-        layer.setDataDefinedProperty(QgsSymbolLayer.Property.PropertyAngle, angle)
+        layer.setDataDefinedProperty(PART.PropertyAngle, angle)
         symbol.appendSymbolLayer(layer)
     symbol.deleteSymbolLayer(0)
     return symbol

@@ -9,21 +9,19 @@ from qgis.core import (
     QgsCategorizedSymbolRenderer,
     QgsFillSymbol,
     QgsMarkerSymbol,
-    QgsProperty,
     QgsRendererCategory,
     QgsSingleSymbolRenderer,
     QgsSymbol,
-    QgsSymbolLayer,
     QgsVectorLayer,
     QgsWkbTypes,
 )
 
 from ..compat import is_null
 from ..framework.resources import tr
-from .symbols import BLUE, GREEN, INK, SKY, WHITE
+from .symbols import BLUE, GREEN, GREY, INK, PART, SKY, VERMILION, WHITE, define, dot
 
 #: Okabe and Ito's palette, less its yellow. With more individuals, the colours come round again.
-COLOURS = (BLUE, "#d55e00", GREEN, "#cc79a7", "#e69f00", SKY, INK)
+COLOURS = (BLUE, VERMILION, GREEN, "#cc79a7", "#e69f00", SKY, INK)
 #: Individuals that get a line in the legend.
 LISTED = 100
 #: With up to this many regions in view, each is drawn in full strength.
@@ -45,7 +43,7 @@ def colour_by_individual(
         for index, name in enumerate(names[:LISTED])
     ]
     if categories and field in layer.fields().names():
-        categories.append(QgsRendererCategory("", symbol("#808080"), tr("others")))
+        categories.append(QgsRendererCategory("", symbol(GREY), tr("others")))
         layer.setRenderer(QgsCategorizedSymbolRenderer(field, categories))
     else:
         layer.setRenderer(QgsSingleSymbolRenderer(symbol(BLUE)))
@@ -68,13 +66,9 @@ def season_style(field: str, names: list[str], layer: QgsVectorLayer) -> None:
 
 def _fix(colour: str) -> QgsMarkerSymbol:
     """A dot, which is hollow for a weak fix."""
-    symbol = QgsMarkerSymbol.createSimple(
-        {"color": colour, "outline_color": WHITE, "outline_width": "0.2", "size": "1.8"}
-    )
-    parts = QgsSymbolLayer.Property
-    for part, weak in ((parts.PropertyFillColor, WHITE), (parts.PropertyStrokeColor, colour)):
-        rule = QgsProperty.fromExpression(f"""if("status" = 'weak', '{weak}', NULL)""")
-        symbol.symbolLayer(0).setDataDefinedProperty(part, rule)
+    symbol = dot(colour, WHITE, 0.2, 1.8)
+    for part, weak in ((PART.PropertyFillColor, WHITE), (PART.PropertyStrokeColor, colour)):
+        define(symbol.symbolLayer(0), {part: f"""if("status" = 'weak', '{weak}', NULL)"""})
     return symbol
 
 
@@ -84,8 +78,8 @@ def region(colour: str, count: int) -> QgsFillSymbol:
         {"style": "no", "outline_color": colour, "outline_width": "0.15"}
     )
     faint = max(4, 90 * (FEW / max(count, FEW)) ** 0.8)
-    opacity = QgsProperty.fromExpression(f"if(@map_start_time IS NULL, {faint:.0f}, 90)")
-    symbol.setDataDefinedProperty(QgsSymbol.Property.PropertyOpacity, opacity)
+    opacity = f"if(@map_start_time IS NULL, {faint:.0f}, 90)"
+    define(symbol, {QgsSymbol.Property.PropertyOpacity: opacity})
     return symbol
 
 

@@ -7,8 +7,6 @@ from qgis.core import (
     QgsColorRampLegendNodeSettings,
     QgsColorRampShader,
     QgsFillSymbol,
-    QgsMarkerSymbol,
-    QgsProperty,
     QgsRasterLayer,
     QgsRasterShader,
     QgsRendererCategory,
@@ -24,7 +22,7 @@ from ..framework.resources import tr
 from .evidence import probability
 from .evidence import sightlines_style as sightlines_style
 from .seasons import region
-from .symbols import BLUE, INK, WHITE, label_settings, show_labels
+from .symbols import BLUE, INK, WHITE, define, dot, label_settings, show_labels
 
 #: Value, colour and opacity. Lightness rises steadily, as in the inferno ramp, and 0 is clear.
 DENSITY_RAMP = (
@@ -73,13 +71,10 @@ def overview_style(layer: QgsRasterLayer) -> None:
 
 def estimates_style(layer: QgsVectorLayer) -> None:
     """A solid dot for a located subject, and a small hollow one for a weak guess."""
-    categories = []
-    for status, title, fill, rim in (
-        ("located", tr("located"), INK, WHITE),
-        ("weak", tr("weak"), WHITE, INK),
-    ):
-        look = {"color": fill, "outline_color": rim, "outline_width": "0.5", "size": "2.6"}
-        categories.append(QgsRendererCategory(status, QgsMarkerSymbol.createSimple(look), title))
+    categories = [
+        QgsRendererCategory("located", dot(INK, WHITE, 0.5, 2.6), tr("located")),
+        QgsRendererCategory("weak", dot(WHITE, INK, 0.5, 2.6), tr("weak")),
+    ]
     layer.setRenderer(QgsCategorizedSymbolRenderer("status", categories))
     show_labels(layer, label_settings("name" if "name" in layer.fields().names() else "group"))
 
@@ -112,6 +107,6 @@ def uncertainty_style(layer: QgsVectorLayer) -> None:
 def candidates_style(layer: QgsVectorLayer) -> None:
     """The likelier a building, the more solid its fill."""
     symbol = QgsFillSymbol.createSimple({"color": "#e45a31", "outline_color": INK})
-    opacity = QgsProperty.fromExpression(f"15 + 80 * {probability(layer)}")
-    symbol.setDataDefinedProperty(QgsSymbol.Property.PropertyOpacity, opacity)
+    opacity = f"15 + 80 * {probability(layer)}"
+    define(symbol, {QgsSymbol.Property.PropertyOpacity: opacity})
     layer.setRenderer(QgsSingleSymbolRenderer(symbol))

@@ -5,17 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import shapely
 from qgis.core import (
-    QgsMarkerSymbol,
     QgsProcessingUtils,
-    QgsProperty,
-    QgsRasterMarkerSymbolLayer,
-    QgsSingleSymbolRenderer,
-    QgsSymbolLayer,
-    QgsVectorLayer,
 )
 from qgis.PyQt.QtCore import QUrl
 
@@ -26,18 +21,13 @@ from ...core.job import Job
 from ...core.photos.indoor import is_indoor
 from ...core.reading.columns import example, name_of, parse_number, read_numbers
 from ...core.results.table import texts
-from ...core.tourist.icons.run import Icon
+from ...core.tourist.icons.run import Icon, Options
 from ..framework.call import Call
 from ..framework.resources import tr
 from ..inputs.layers import Layer, Rows
 from ..outputs.destinations import file_of, input_layer, output_file
 from ..outputs.sinks import copy_rows, write_layer
-from ..styles.landmarks import name_fields
-from ..styles.symbols import label_settings, show_labels
-from .icon_parameters import pairs
-
-#: The side of an icon on the map, in millimetres: about 64 pixels on a screen.
-MARKER_SIZE = 17
+from ..styles.landmarks import icons_style
 
 
 @dataclass(frozen=True)
@@ -103,15 +93,17 @@ def icon_folder(call: Call) -> str:
     return QgsProcessingUtils.generateTempFilename("icons")
 
 
-def read_group_views(call: Call) -> dict[str, int]:
+def read_options(call: Call, **own: Any) -> Options:
+    """What `icon_parameters.photo_choices` asks, with an algorithm's `own` options."""
     views = {}
-    for group, view in pairs(call, "GROUP_VIEWS"):
+    for group, view in call.pairs("GROUP_VIEWS"):
         number = parse_number(view)
         if not number.is_integer():
             message = tr("GROUP_VIEWS needs a whole number after the group {!r}.")
             raise InputError(message.format(group))
         views[group] = int(number)
-    return views
+    photos, most = dict(call.pairs("GROUP_PHOTOS")), call.integer("MAX_PHOTOS")
+    return Options(group_views=views, group_photos=photos, max_photos=most, **own)
 
 
 def write_icons(call: Call, photos: PhotoTable, icons: Sequence[Icon], job: Job) -> None:
@@ -131,7 +123,7 @@ def write_icons(call: Call, photos: PhotoTable, icons: Sequence[Icon], job: Job)
     layer = photos.rows.layer
     if layer.has_geometry:
         points = [_middle(photos.shapes[list(icon.view_rows)]) for icon in icons]
-        write_layer(call, "OUTPUT", columns, points, "Point", layer.crs, style=_style, job=job)
+        write_layer(call, "OUTPUT", columns, points, "Point", layer.crs, style=icons_style, job=job)
     else:
         write_layer(call, "OUTPUT", columns, job=job)
     skipped = dict(sorted(entry for icon in icons for entry in icon.skipped.items()))
@@ -143,17 +135,3 @@ def _middle(shapes: Objects) -> shapely.Point | None:
     places = shapely.get_coordinates(shapes)
     places = places[np.isfinite(places).all(axis=1) & places.any(axis=1)]
     return shapely.Point(mean_position(*places.T)) if len(places) else None
-
-
-def _style(layer: QgsVectorLayer) -> None:
-    """Each point as its icon, with the group's name beside it."""
-    marker = QgsRasterMarkerSymbolLayer("", MARKER_SIZE)
-    path = QgsProperty.fromField("icon")
-    marker.setDataDefinedProperty(QgsSymbolLayer.Property.PropertyName, path)
-    symbol = QgsMarkerSymbol()
-    symbol.changeSymbolLayer(0, marker)
-    layer.setRenderer(QgsSingleSymbolRenderer(symbol))
-    labels = label_settings("group", 9)
-    labels.dist = MARKER_SIZE / 2 + 1
-    show_labels(layer, labels)
-    name_fields(layer)

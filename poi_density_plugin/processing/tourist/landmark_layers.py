@@ -107,11 +107,10 @@ def write_members(call: Call, read: Input, landmarks: Sequence[Landmark], job: J
     if not call.is_set("MEMBERS"):
         return
     held = as_groups(read.observations, landmarks, [landmark.photos for landmark in landmarks])
+    importance = np.array([landmark.importance for landmark in landmarks]).round(4)
     columns = {
         "group": texts(held.group_names)[held.group],
-        "importance": np.array([landmark.importance for landmark in landmarks]).round(4)[
-            held.group
-        ],
+        "importance": importance[held.group],
         "tagged": np.concatenate([np.isin(each.photos, each.tagged_photos) for each in landmarks]),
     }
     copy_rows(call, "MEMBERS", read.rows, held.row, columns, style=members_style, job=job)

@@ -67,12 +67,8 @@ class Page:
         most: int | None = None,
     ) -> None:
         """`sights` come in the index's order. `region` is the tag that names the whole area."""
-        self.settings, self.photos, self.region, self.offered = (
-            settings,
-            photos,
-            region,
-            len(sights),
-        )
+        self.settings, self.photos, self.region = settings, photos, region
+        self.offered = len(sights)
         room = most_sights(settings.paper)
         self.sights = _on_the_page(
             sights[:most] if settings.extent is None else sights,

@@ -28,7 +28,6 @@ from qgis.core import (
     QgsMapLayer,
     QgsPrintLayout,
     QgsProject,
-    QgsProperty,
     QgsReadWriteContext,
     QgsRectangle,
     QgsTextFormat,
@@ -44,7 +43,7 @@ from ...core.tourist.page_frames import PageBox
 from ...core.tourist.page_plan import SCALE_BAR, MapView
 from ..compat import keep_text_as_text, set_label_format
 from ..framework.resources import tr
-from ..styles.symbols import INK, WHITE, label_settings
+from ..styles.symbols import INK, WHITE, define, label_settings
 from .fonts import font, shortened
 from .page_art import PAPER
 
@@ -175,8 +174,7 @@ class PageLayout:
         item.setKeepLayerSet(True)
         item.setLayers(layers)
         if not layers:  # an empty list would stand for all that the project shows
-            key = QgsLayoutObject.DataDefinedProperty.MapLayers
-            item.dataDefinedProperties().setProperty(key, QgsProperty.fromExpression("'|'"))
+            define(item, {QgsLayoutObject.DataDefinedProperty.MapLayers: "'|'"})
         item.setExtent(QgsRectangle(*view.bounds))
         item.setBackgroundEnabled(is_opaque)
         item.setBackgroundColor(QColor(PAPER))

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from qgis.core import (
     QgsProcessing,
-    QgsProcessingParameterExtent,
     QgsProcessingParameterMultipleLayers,
 )
 
 from ..framework import parameters as p
 from ..framework.resources import tr
-from .icon_parameters import table_of_pairs
 from .wording import standard_wording
 
 #: Width and height in millimetres.
@@ -39,7 +37,7 @@ def usual() -> list[p.Parameter]:
 
 
 def advanced() -> list[p.Parameter]:
-    wording = table_of_pairs(
+    wording = p.table_of_pairs(
         "WORDING",
         tr("Wording"),
         tr("A phrase's key, then your text for it. Empty text leaves it out."),
@@ -57,7 +55,7 @@ def advanced() -> list[p.Parameter]:
             "portrait",
             optional=True,
         ),
-        _extent("EXTENT", tr("Extent of the map"), tr("If unset, that of the top sights.")),
+        p.extent("EXTENT", tr("Extent of the map"), tr("If unset, that of the top sights.")),
         p.choice(
             "INSET",
             tr("Inset"),
@@ -66,7 +64,7 @@ def advanced() -> list[p.Parameter]:
             "auto",
             optional=True,
         ),
-        _extent("INSET_EXTENT", tr("Extent of the inset"), tr("If unset, the densest part.")),
+        p.extent("INSET_EXTENT", tr("Extent of the inset"), tr("If unset, the densest part.")),
         p.text("SUBTITLE", tr("Subtitle"), tr("If empty, it counts the photos and people.")),
         wording,
     )
@@ -88,7 +86,3 @@ def outputs() -> list[p.Parameter]:
             usual=False,
         ),
     ]
-
-
-def _extent(name: str, label: str, help: str) -> p.Parameter:
-    return p.with_help(QgsProcessingParameterExtent(name, label, optional=True), help)

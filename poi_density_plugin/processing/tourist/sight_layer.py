@@ -9,7 +9,7 @@ import numpy as np
 from ...core.errors import MissingPackageError
 from ...core.job import Job
 from ...core.results.table import texts
-from ...core.tourist.icons.run import Icon, Options, make_icons
+from ...core.tourist.icons.run import Icon, make_icons
 from ...core.tourist.icons.selection import is_named
 from ...core.tourist.landmarks import Landmark, as_groups
 from ...core.tourist.placement import Symbols, reveal_scales
@@ -20,8 +20,7 @@ from ..framework.resources import tr
 from ..inputs.observations import Input
 from ..styles.landmarks import LABEL_POINTS, sights_style
 from .fonts import text_width
-from .icon_layers import icon_folder, read_group_views, read_photo_table
-from .icon_parameters import pairs
+from .icon_layers import icon_folder, read_options, read_photo_table
 from .landmark_layers import write_landmarks
 from .pictures import read_picture
 
@@ -41,20 +40,16 @@ def draw_icons(
     rows = np.array([row_of[feature] for feature in read.rows.feature_ids.tolist()])
     has_file = np.array([bool(path) for path in table.paths])[rows[read.observations.row]]
     photos = [icon_photos(landmark, has_file) for landmark in landmarks]
-    wishes = dict(pairs(call, "GROUP_PHOTOS"))
+    options = read_options(call, size=ICON_PIXELS)
     for number, landmark in enumerate(landmarks):
-        if wish := wishes.get(landmark.group):  # it may be a photo that was not tagged
+        if wish := options.group_photos.get(
+            landmark.group
+        ):  # it may be a photo that was not tagged
             own = rows[read.observations.row[landmark.photos]]
             is_wish = [is_named(table.paths[row] or "", wish) for row in own]
             photos[number] = np.union1d(photos[number], landmark.photos[is_wish])
     chosen = as_groups(read.observations, landmarks, photos)
     rows = rows[chosen.row]
-    options = Options(
-        size=ICON_PIXELS,
-        group_views=read_group_views(call),
-        group_photos=wishes,
-        max_photos=call.integer("MAX_PHOTOS"),
-    )
     folder = icon_folder(call)
     try:
         icons = make_icons(

@@ -70,10 +70,8 @@ def read_sights(call: Call, job: Job) -> tuple[list[Sight], str | None]:
     prominence = prominence / prominence[0] if prominence[0] else prominence + 0.2
     groups, credits, people = table.texts("group"), table.texts("credit"), table.numbers("n_users")
     labels = list(map(edited_label, table.texts("label"), table.texts("name"), groups))
-    icons, viewpoints = (
-        file_paths(call, table.texts("icon")),
-        _read_viewpoints(call, job.part(0.3, 0.4)),
-    )
+    icons = file_paths(call, table.texts("icon"))
+    viewpoints = _read_viewpoints(call, job.part(0.3, 0.4))
 
     sights, unreadable = [], []
     for place, row in enumerate(job.part(0.4, 1).steps(order.tolist())):

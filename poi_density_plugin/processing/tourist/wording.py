@@ -5,7 +5,6 @@ from __future__ import annotations
 from ...core.errors import InputError
 from ..framework.call import Call
 from ..framework.resources import tr
-from .icon_parameters import pairs
 
 
 def standard_wording() -> dict[str, str]:
@@ -33,7 +32,7 @@ def standard_wording() -> dict[str, str]:
 
 def read_wording(call: Call) -> dict[str, str]:
     wording = standard_wording()
-    for key, text in pairs(call, "WORDING"):
+    for key, text in call.pairs("WORDING"):
         if key not in wording:
             message = tr("WORDING has no phrase called {!r}. The phrases are: {}.")
             raise InputError(message.format(key, ", ".join(wording)))
