@@ -20,6 +20,7 @@ from .call import Call
 from .dialog import preselecting_dialog
 from .manual import help_url
 from .resources import ICON, tr
+from .text_files import check_text_files
 from .threads import keep_task_threads
 
 
@@ -93,6 +94,7 @@ class Algorithm(QgsProcessingAlgorithm):
             with call.cleanup:
                 require_essentials()
                 check_destinations(call)
+                check_text_files(call)
                 self.execute(call)
                 call.job.check()
                 call.drafts.publish()
