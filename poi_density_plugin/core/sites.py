@@ -9,9 +9,10 @@ import numpy as np
 from .arrays import Floats, Integers, connected_components, members
 from .geodesy import EARTH_RADIUS, Frame, unit_vectors, wrap_degrees
 
-#: Points within this many degrees of one another share a frame without any search for gaps.
+#: Numerical: points within this many degrees of one another share a frame without any search for
+#: gaps.
 COMPACT_DEGREES = 1.0
-#: Narrower gaps, in metres, are not worth a frame of their own.
+#: Numerical: narrower gaps, in metres, are not worth a frame of their own.
 SMALLEST_GAP = 20_000.0
 
 

@@ -29,16 +29,19 @@ from ..surface.patch import Grid
 from ..surface.summit import TIED
 from ..surface.tiles import Tile
 
-#: The table's spacing beside the camera, in cells, and its growth from one entry to the next.
+#: Numerical: the table's spacing beside the camera, in cells, and its growth from one entry to the
+#: next.
 ALONG, ACROSS = (0.5, 0.02), (0.15, 0.03)
-#: The search starts from about this many crossings of lines, and as many places on lines.
+#: Numerical: the search starts from about this many crossings of lines, and as many places on
+#: lines.
 STARTS = 400
-#: Distances in cells along a line at which it starts, besides the ends of the settings' lines.
+#: Numerical: distances in cells along a line at which it starts, besides the ends of the settings'
+#: lines.
 AHEAD = (1.0, 4.0)
-#: It then climbs from each setting's best place, in steps of these many cells.
+#: Numerical: it then climbs from each setting's best place, in steps of these many cells.
 STEPS = (32, 16, 8, 8, 4, 4, 2, 2, 1)
 COMPASS = np.array([1, 1 + 1j, 1j, -1 + 1j, -1, -1 - 1j, -1j, 1 - 1j])
-#: Pairs of a place and a photo that are looked up at a time.
+#: Numerical: pairs of a place and a photo that are looked up at a time.
 PAIRS = 250_000
 
 

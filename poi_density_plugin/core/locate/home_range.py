@@ -19,7 +19,7 @@ from .result import Location
 
 #: The percentages of use that the ranges hold: the home range, and its core.
 LEVELS = 95, 50
-#: Fewer fixes than this make no range.
+#: Decision: fewer fixes than this make no range.
 FEWEST_FIXES = 5
 #: Numerical: cells per bandwidth, the most along a side, and the margin in bandwidths.
 FINENESS, MAX_CELLS, MARGIN = 6, 1000, 4

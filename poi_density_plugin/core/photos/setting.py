@@ -18,13 +18,16 @@ from .values import TagValues
 OUTDOOR, INDOOR = "outdoor", "indoor"
 #: An incident-light meter's constant C in lux = C N² / (t ISO).
 METER_CONSTANT = 250.0
-#: Lux. Offices are lit to 500 and the brightest shops to 1,000; an overcast day gives thousands.
+#: Fitted with the benchmark's model-labelled photos in view: lux. Offices are lit to 500 and the
+#: brightest shops to 1,000; an overcast day gives thousands.
 ROOM_LIGHT, DAYLIGHT = 640.0, 1_200.0
-#: Heavy cloud, and deep shade on top of it, leave this share of a clear day's light.
+#: Fitted likewise: heavy cloud, and deep shade on top of it, leave this share of a clear day's
+#: light.
 DEEPEST_SHADE = 1 / 50
 #: Degrees of the sun's height at which the sky stops giving light: the end of civil twilight.
 DUSK = -6.0
-#: Hours by which a clock without a zone may lead the sun, with summer time, in most countries.
+#: Prior: hours by which a clock without a zone may lead the sun, with summer time, in most
+#: countries.
 CLOCK_LEADS = (-0.5, 2.0)
 #: Seconds. Longer exposures are made from a tripod, by day often through a dark filter.
 LONGEST_EXPOSURE = 1.0

@@ -19,11 +19,12 @@ from .rejections import Rejections
 TURN = {"auto": 360.0, "degrees": 360.0, "radians": 2 * math.pi, "gon": 400.0, "mil": 6400.0}
 #: Codes for "unknown". Most lie outside the valid range anyway, but 9999 mils does not.
 UNKNOWN_CODES = (-999999, -99999, -9999, 9999, 99999, 999999)
-#: Fewer azimuths than this may all be small, or all large, by chance.
+#: Decision: fewer azimuths than this may all be small, or all large, by chance.
 ENOUGH_TO_JUDGE = 20
-#: A declination or an offset that was added by hand carries a bearing this far past 360.
+#: Prior: a declination or an offset that was added by hand carries a bearing this far past 360.
 OVERFLOW = 45.0
-#: Adding two directions takes half the sums past 360. A much smaller share is slips of the pen.
+#: Decision: adding two directions takes half the sums past 360. A much smaller share is slips of
+#: the pen.
 SLIP_SHARE = 0.2
 
 _POINTS = "n nne ne ene e ese se sse s ssw sw wsw w wnw nw nnw"

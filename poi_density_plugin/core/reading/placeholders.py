@@ -9,11 +9,11 @@ from ..job import Job
 from ..messages import count_of
 from .rejections import Rejections
 
-#: One direction from this many places is no coincidence, even in steps of 10°.
+#: Decision: one direction from this many places is no coincidence, even in steps of 10°.
 MANY_PLACES = 5
-#: Positions are one place when they round to the same multiple of this: about 2 m.
+#: Numerical: positions are one place when they round to the same multiple of this: about 2 m.
 PLACE_DEGREES = 2e-5
-#: Even a compass read in eighths gives exactly 0 for only one bearing in eight.
+#: Decision: even a compass read in eighths gives exactly 0 for only one bearing in eight.
 SUSPICIOUS_ZEROS, SUSPICIOUS_SHARE = 20, 0.25
 
 

@@ -8,8 +8,8 @@ from ..arrays import Floats
 from ..errors import InputError
 from .rejections import Rejections
 
-#: A swapped layer that straddles 90° of longitude is only partly impossible. This many rows, and
-#: this share of the layer, are no longer slips of the pen.
+#: Decision: a swapped layer that straddles 90° of longitude is only partly impossible. This many
+#: rows, and this share of the layer, are no longer slips of the pen.
 SWAPPED_ROWS, SWAPPED_SHARE = 10, 0.1
 
 

@@ -10,17 +10,18 @@ from ..job import Job
 from ..messages import count_of
 from .rejections import Rejections
 
-#: Fewer zeros than this are no habit of the sheet.
+#: Decision: fewer zeros than this are no habit of the sheet.
 PILE = 3
-#: A bearing is contradicted when it misses by this many times the sheet's median miss, which is
-#: two standard deviations of normal errors, and by more than a hand-held antenna's usual error.
+#: Decision: a bearing is contradicted when it misses by this many times the sheet's median miss,
+#: which is two standard deviations of normal errors, and by more than a hand-held antenna's usual
+#: error.
 MEDIANS, LEAST_MISS = 3.0, 10.0
-#: Honest bearings are contradicted at least this often. Zeros are a code if so many of them are
-#: contradicted that honest ones would do it with less than the second probability.
+#: Prior: honest bearings are contradicted at least this often. Zeros are a code if so many of them
+#: are contradicted that honest ones would do it with less than the second probability.
 HONEST_SHARE, SIGNIFICANCE = 0.05, 0.01
-#: Two lines that meet at fewer degrees than this do not say where the source is.
+#: Decision: two lines that meet at fewer degrees than this do not say where the source is.
 LEAST_CROSSING = 15.0
-#: Even a compass read to 10° gives exactly 0 for only one bearing in 36.
+#: Prior: even a compass read to 10° gives exactly 0 for only one bearing in 36.
 CHANCE_SHARE = 1 / 36
 
 

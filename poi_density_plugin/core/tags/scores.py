@@ -13,13 +13,15 @@ from ..arrays import Booleans, Floats, Integers, pair_keys
 from ..stats import binomial_llr
 from .matrix import Tags
 
-#: A tag scores nothing in a group unless it is this many times commoner there than elsewhere.
+#: Decision: a tag scores nothing in a group unless it is this many times commoner there than
+#: elsewhere.
 LEAST_CONTRAST = 2.0
-#: A tag on this share of the photos outside a group describes the region, not the group.
+#: Decision: a tag on this share of the photos outside a group describes the region, not the group.
 REGION_SHARE = 0.3
-#: The log-likelihood ratio that a group's name needs: about 1 chance in 200 for a random tag.
+#: Decision: the log-likelihood ratio that a group's name needs: about 1 chance in 200 for a random
+#: tag.
 NAMING_LLR = 4.0
-#: With fewer photographers than this, agreement between them cannot be asked for.
+#: Decision: with fewer photographers than this, agreement between them cannot be asked for.
 FEW_PEOPLE = 3
 #: Text with no letter (a year, a date) and Flickr's machine tags, `namespace:predicate=value`.
 _NO_NAME = re.compile(r"[\W\d_]*|\w+:\w+=.*")

@@ -11,12 +11,14 @@ from ..arrays import Floats, Integers
 from ..job import Job
 from ..tags.scores import summing
 
-#: Clusters with this share of the largest spread get their new centres in the same round. That
-#: makes the number of rounds logarithmic, where one centre a round would cost photos × clusters.
+#: Numerical: clusters with this share of the largest spread get their new centres in the same
+#: round. That makes the number of rounds logarithmic, where one centre a round would cost photos ×
+#: clusters.
 ROUND_SHARE = 0.5
-#: From the Earth's size to a metre is 24 halvings; the rest is for splits that gain little.
+#: Numerical: from the Earth's size to a metre is 24 halvings; the rest is for splits that gain
+#: little.
 MOST_ROUNDS = 100
-#: Lloyd's steps after each round. Later rounds go on refining the earlier centres.
+#: Numerical: Lloyd's steps after each round. Later rounds go on refining the earlier centres.
 LLOYD_STEPS = 3
 
 

@@ -22,11 +22,12 @@ from ..tags.matrix import Tags
 from .town_places import Place, named_places, unnamed_places
 from .towns import split_towns
 
-#: Two people may be a couple on one walk. Three are the least that counts as agreement.
+#: Decision: two people may be a couple on one walk. Three are the least that counts as agreement.
 DEFAULT_MIN_USERS = 3
-#: With fewer photographers it is someone's own collection, where one person's word may do.
+#: Decision: with fewer photographers it is someone's own collection, where one person's word may
+#: do.
 CROWD = 10
-#: Bearings that a landmark needs before its subject is sought: two always cross.
+#: Decision: bearings that a landmark needs before its subject is sought: two always cross.
 LEAST_BEARINGS = 3
 
 

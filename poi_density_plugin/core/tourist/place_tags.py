@@ -17,24 +17,27 @@ from ..tags.matrix import Tags
 from ..tags.scores import can_name, summing
 from .tag_homes import Homes, find_homes, one_vote_each
 
-#: The focus that a tag needs at these spreads in metres. Any word is somewhat focused on a wide
-#: old town, so the wider a tag's home, the more of its use must lie there.
+#: Fitted: the focus that a tag needs at these spreads in metres. Any word is somewhat focused on a
+#: wide old town, so the wider a tag's home, the more of its use must lie there.
 SPREADS, LEAST_FOCUS = (0.0, 400.0), (0.3, 0.6)
-#: Evidence needed beyond the logarithm of the number of tags tried (Bonferroni's correction).
+#: Fitted: the log-likelihood ratio that is needed beyond the logarithm of the number of tags tried
+#: (Bonferroni's correction).
 LLR_MARGIN = 2.0
-#: Metres of spread beyond which a place is more of a district than a sight.
+#: Fitted: metres of spread beyond which a place is more of a district than a sight.
 SIGHT_SPREAD = 250.0
-#: A tag that is no place's is region-wide if it is on this share of the average person's photos.
+#: Fitted: a tag that is no place's is region-wide if it is on this share of the average person's
+#: photos.
 REGION_VOTES = 0.25
-#: One tag implies another if this share of its votes come with it.
+#: Fitted: one tag implies another if this share of its votes come with it.
 IMPLIED = 0.5
-#: A tag covers a region if this share of its votes is for places that lie apart and imply it.
+#: Fitted: a tag covers a region if this share of its votes is for places that lie apart and imply
+#: it.
 UMBRELLA = 0.3
-#: Homes are one spot within this many metres, or this share of the smaller spread plus the
+#: Fitted: homes are one spot within this many metres, or this share of the smaller spread plus the
 #: standard error of their distance.
 SAME_SPOT = 35.0
 SAME_SPREAD = 0.5
-#: "Hauptbahnhof" replaces "Bahnhof" as a name if it has this share of the people.
+#: Fitted: "Hauptbahnhof" replaces "Bahnhof" as a name if it has this share of the people.
 FULL_NAME_PEOPLE = 0.6
 _DOUBLED = re.compile(r"([^\W\d])\1+")
 

@@ -16,24 +16,25 @@ from ..arrays import Floats, Integers
 from ..job import Job
 from ..stats import binomial_llr, cell_codes, row_quantiles, systematic_sample
 
-#: Metres: from a statue to a park.
+#: Prior: a home's radius in metres, from a statue's to a park's.
 RADII = 60.0 * 2.0 ** np.arange(5)
-#: Photos that stand for a tag, and for the whole town. They bound the cost of each tag.
+#: Numerical: photos that stand for a tag, and for the whole town. They bound the cost of each tag.
 TAG_SAMPLE = 200
 TOWN_SAMPLE = 2_000
-#: A person's photos within a cube of this many metres are one visit: one piece of evidence.
+#: Fitted: a person's photos within a cube of this many metres are one visit: one piece of evidence.
 VISIT_SIZE = 250.0
-#: One person's visits are not independent without limit.
+#: Fitted: one person's visits are not independent without limit.
 MOST_VISITS = 5
-#: The kernel's width as a share of the photos' median distance from their middle: wide enough to
-#: bridge a ring of viewpoints. It is at least the error of a geotag, in metres.
+#: Fitted: the kernel's width as a share of the photos' median distance from their middle: wide
+#: enough to bridge a ring of viewpoints. It is at least the error of a geotag, in metres.
 BANDWIDTH = 0.65
 LEAST_BANDWIDTH = 30.0
-#: A bell-shaped crowd has all but 0.2% of its photos within this many spreads.
+#: Prior: a bell-shaped crowd has all but 0.2% of its photos within this many spreads.
 MOST_REACH = 3.0
-#: Steps of mean shift towards the densest spot.
+#: Numerical: steps of mean shift towards the densest spot.
 SHIFT_STEPS = 8
-#: Sums of votes often tie. They are rounded, or the order of addition would pick the winner.
+#: Numerical: sums of votes often tie. They are rounded, or the order of addition would pick the
+#: winner.
 VOTE_DECIMALS = 9
 
 

@@ -17,11 +17,11 @@ from .kmeans import grow_centres
 from .place_tags import PlaceTags, common_tags, find_place_tags
 from .tag_homes import RADII, TAG_SAMPLE, densest_spot, extent, one_vote_each, visits
 
-#: The stopping rule: metres of spread (distance × tag variance) below which a cluster is one place.
+#: Fitted: the metres of spread (distance × tag variance) below which a cluster is one place.
 TAGGED_SPREAD = 10.0
-#: The same without tags, where it is distance alone: about the crowd round one building.
+#: Fitted: the same without tags, where it is distance alone: about the crowd round one building.
 UNTAGGED_SPREAD = 120.0
-#: Photos that the centres are fitted to. More would not move them.
+#: Numerical: photos that the centres are fitted to. More would not move them.
 KMEANS_SAMPLE = 60_000
 #: The most tags listed for a place.
 DOMINANT_TAGS = 5

@@ -9,11 +9,12 @@ from ..arrays import Floats, Integers, connected_components, members
 from ..stats import systematic_sample
 from .tag_homes import TAG_SAMPLE, cubes, densest_spot, one_vote_each
 
-#: Metres without a photo that part two towns, give or take the cubes that they are counted in.
+#: Prior: metres without a photo that part two towns, give or take the cubes that they are counted
+#: in.
 GAP = 6_000.0
 CUBE = 1_500.0
-#: A town has this many people, and this share of their photos over this many metres from its
-#: busiest spot. Anything less is a lone sight, whose name only stands out against other places.
+#: Fitted: a town has this many people, and this share of their photos over this many metres from
+#: its busiest spot. Anything less is a lone sight, whose name only stands out against other places.
 TOWN_PEOPLE = 30
 OUTSKIRT_SHARE = 0.3
 SIGHT_SIZE = 500.0

@@ -16,15 +16,17 @@ from ..result import Location
 from ..settings import Settings, Wanted
 from .neighbours import DENSITY_CELL, grow, merge, weight_within
 
-#: Metres: the reach of a line, as in Thomee et al.'s own method, and the clusters' Eps.
+#: Prior: the reach of a line in metres, as in Thomee et al.'s own method, and the clusters' Eps.
 REACH, RADIUS = 500.0, 25.0
-#: A crossing is a core point if the density around it is this share of the group's highest.
+#: Decision: a crossing is a core point if the density around it is this share of the group's
+#: highest.
 CORE_SHARE = 0.5
-#: Lines that meet at a smaller angle say little about where.
+#: Decision: lines that meet at a smaller angle say little about where.
 LEAST_ANGLE = math.radians(10)
-#: Metres. Two photos from one spot cross there whatever they show.
+#: Decision: the least range in metres. Two photos from one spot cross there whatever they show.
 LEAST_RANGE = 1.0
-#: A line starts at most this many pairs, and fewer where its group would pass `GROUP_PAIRS`.
+#: Numerical: a line starts at most this many pairs, and fewer where its group would pass
+#: `GROUP_PAIRS`.
 PARTNERS, GROUP_PAIRS = 32, 200_000
 
 

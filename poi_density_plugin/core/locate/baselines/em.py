@@ -14,13 +14,16 @@ from ..clusters import LEAST_VARIANCE, Cloud, in_batches, largest_clusters
 from ..result import Location
 from ..settings import Settings, Wanted
 
+#: Numerical: the folds of the cross-validation, and the most components that are tried.
 FOLDS = 5
 MAX_COMPONENTS = 16
-#: A fit ends after this many steps, or when the mean log-likelihood gains less than `TOLERANCE`.
+#: Numerical: a fit ends after this many steps, or when the mean log-likelihood gains less than
+#: `TOLERANCE`.
 STEPS, TOLERANCE = 50, 1e-3
-#: A larger group's mixture is fitted to an even sample of this size.
+#: Numerical: a larger group's mixture is fitted to an even sample of this size.
 SAMPLE = 2_000
-#: The weight of a component that has lost all its points, which keeps its logarithm finite.
+#: Numerical: the weight of a component that has lost all its points, which keeps its logarithm
+#: finite.
 VANISHED = 1e-12
 
 # Mixtures are arrays of shape (5, components, mixtures). The first axis holds:

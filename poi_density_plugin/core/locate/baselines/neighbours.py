@@ -14,13 +14,15 @@ from ...arrays import Booleans, Floats, Integers, connected_components
 from ...job import Job
 from ..clusters import APART, NOISE, ROUNDING, Cloud
 
-#: Pairs of neighbours held at a time.
+#: Numerical: pairs of neighbours held at a time.
 PAIRS = 1_000_000
-#: Points looked up between looks at the cancel button.
+#: Numerical: points looked up between looks at the cancel button.
 QUERIES = 20_000
-#: Ever finer cells, as shares of the radius, on which to bound the weight around a point.
+#: Numerical: ever finer cells, as shares of the radius, on which to bound the weight around a
+#: point.
 BOUNDING_CELLS = (1 / 4, 1 / 16, 1 / 64)
-#: Where the density itself is needed, it is measured once in each cell of this share of the radius.
+#: Numerical: where the density itself is needed, it is measured once in each cell of this share of
+#: the radius.
 DENSITY_CELL = 1 / 16
 #: Half of the cells within reach of one whose diagonal is the radius, the nearest first.
 ADJACENT = ((1, 0), (0, 1), (1, 1), (1, -1), (2, 0), (0, 2), (2, 1), (2, -1), (1, 2), (1, -2))

@@ -11,9 +11,9 @@ from ..clusters import ROUNDING, Cloud, highest
 from .dbscan import Dbscan
 from .neighbours import DENSITY_CELL, connect, distances, merge
 
-#: Addt: a cluster grows through photos whose density is within this share of its peak.
+#: Decision: Addt. A cluster grows through photos whose density is within this share of its peak.
 DENSITY_DROP = 0.1
-#: Entries of the table of who is near which cell, held at a time.
+#: Numerical: entries of the table of who is near which cell, held at a time.
 ENTRIES = 4_000_000
 
 

@@ -15,9 +15,9 @@ from ..clusters import APART, LEAST_VARIANCE, Cloud, in_batches, largest_cluster
 from ..result import Location
 from ..settings import Settings, Wanted
 
-#: Rounds of splitting. Each can double the clusters.
+#: Numerical: rounds of splitting. Each can double the clusters.
 ROUNDS = 8
-#: Steps of Lloyd's iteration after which k-means stops, settled or not.
+#: Numerical: steps of Lloyd's iteration after which k-means stops, settled or not.
 STEPS = 20
 
 
