@@ -1,4 +1,5 @@
 """Tourist maps from tagged photos (Chen et al. 2009).
 
-The constants that are marked as fitted were chosen on Dresden's photos and on simulated cities.
+Constants that are marked as fitted were set while the clustering was developed on Dresden's photos
+and on simulated cities.
 """

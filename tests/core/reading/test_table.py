@@ -219,7 +219,7 @@ def test_what_a_row_needs_depends_on_the_algorithm(caplog):
 
 @pytest.mark.parametrize("options", [{"north": "up"}, {"unit": "turns"}, {"declination": math.nan}])
 def test_bad_options(options):
-    with pytest.raises(InputError):
+    with pytest.raises(InputError, match=f"(?i){next(iter(options))} must be"):
         ReadOptions(**options)
 
 

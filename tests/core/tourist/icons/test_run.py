@@ -107,8 +107,13 @@ def test_no_existing_file_is_replaced(tmp_path):
 
 
 def test_bad_settings_are_refused(paths, tmp_path):
-    for wrong in ({"size": 5}, {"view": 0}, {"group_views": {"a": 0}}, {"max_photos": 0}):
-        with pytest.raises(InputError):
+    for wrong, cause in (
+        ({"size": 5}, "SIZE must be 16"),
+        ({"view": 0}, "numbered from 1"),
+        ({"group_views": {"a": 0}}, "numbered from 1"),
+        ({"max_photos": 0}, "MAX_PHOTOS must be 1"),
+    ):
+        with pytest.raises(InputError, match=cause):
             Options(**wrong)
     with pytest.raises(LimitError, match="2000"):
         Options(max_photos=10**6)
@@ -118,7 +123,7 @@ def test_bad_settings_are_refused(paths, tmp_path):
         make_icons(paths, ["a"], folder=tmp_path)
     with pytest.raises(InputError, match="not -1"):
         make_icons(paths[:1], importances=[-1], folder=tmp_path)
-    with pytest.raises(OutputError):
+    with pytest.raises(OutputError, match="cannot be created"):
         make_icons(paths, folder=paths[0])
 
 
