@@ -42,7 +42,7 @@ def inlier_likelihood_ratio(versine: Floats, variance: Floats, light: Any = Fals
     ratio = np.sqrt(two)
     ratio *= two
     if light.any():
-        lighter = two * two / (2.5 * one * one - 1.5 * two) / base
+        lighter = two * two / (2.5 * a * a + two) / base
         ratio = ratio * (lighter if light.all() else np.where(light, lighter, np.float32(1)))
     base *= one
     return np.divide(ratio, base, out=base)

@@ -84,10 +84,13 @@ class GroupBatch:
         return self.positions[..., 0]
 
     def take(self, groups: Any) -> GroupBatch:
-        return replace(self, **{k: v[groups] for k, v in vars(self).items() if np.ndim(v)})
+        return replace(self, **{k: v[groups] for k, v in self._arrays()})
 
     def part(self, bearings: slice) -> GroupBatch:
-        return replace(self, **{k: v[:, bearings] for k, v in vars(self).items() if np.ndim(v) > 1})
+        return replace(self, **{k: v[:, bearings] for k, v in self._arrays() if v.ndim > 1})
+
+    def _arrays(self) -> list[tuple[str, np.ndarray]]:
+        return [(k, v) for k, v in vars(self).items() if isinstance(v, np.ndarray)]
 
     def sample(self, count: int) -> GroupBatch:
         return self if count >= self.size else self.part(slice(count))

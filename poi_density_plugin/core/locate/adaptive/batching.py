@@ -23,7 +23,7 @@ from .stations import Stations, merge_repeats
 SAMPLED = 192
 #: Numerical: stations and rows in one batch, and how much larger than its smallest group its
 #: largest may be.
-BATCH_STATIONS, BATCH_ROWS, PADDING = 3072, 100_000, 1.25
+BATCH_STATIONS, BATCH_ROWS, PADDING = 6144, 100_000, 1.25
 #: Prior: the most bearings that a stated weight can make one count for.
 HEAVIEST = 5.0
 

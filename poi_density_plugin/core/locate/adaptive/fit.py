@@ -20,9 +20,9 @@ from .search import SEARCHED, Quadrature
 from .standpoints import IS_PHOTOS, Features
 
 #: Numerical: cells along the side of the mesh.
-MESH_CELLS = 26
+MESH_CELLS = 16
 #: Numerical: a mesh is too coarse if one cell holds more of the probability than this.
-COARSE = 0.06
+COARSE = 0.15
 #: Numerical: the posterior mixes this many error models over the root of the number of bearings.
 MODELS = 12
 #: Prior: at this χ², an instrument's estimate is halfway from the crossing to the median.
@@ -84,13 +84,13 @@ def fit(learned: Hyperparameters, batch: GroupBatch) -> Fit:
     models = learned.grid.models
     rough = Quadrature.of(batch, learned.grid)
     batch, prior = rough.batch, learned.prior(batch)
-    chance = responsibilities(rough.log_evidence, prior)
-    by_model, is_noise = chance.sum(axis=2), models.stray == 1
+    chance = responsibilities(rough.evidence, prior)
+    by_model, is_noise = chance @ np.ones(len(IS_PHOTOS)), models.stray == 1
 
     chosen = _representatives(by_model, models, max(round(MODELS / np.sqrt(batch.size)), 2))
     shares = np.take_along_axis(prior, chosen[..., None], axis=1)
     shares = (shares / shares.sum(axis=2, keepdims=True)).astype("f4")
-    model, is_photos = _typical(by_model, models), chance.sum(axis=1) @ IS_PHOTOS > 0.5
+    model, is_photos = _typical(by_model, models), (chance @ IS_PHOTOS).sum(axis=1) > 0.5
     is_independent = learned.grid.is_stated & ~is_photos
     power = np.where(is_independent, 1, batch.power)
 
@@ -117,8 +117,10 @@ def fit(learned: Hyperparameters, batch: GroupBatch) -> Fit:
 
     estimate = mesh.median(mass)
     if not is_photos.all():
-        crossing = _toward_crossing(batch, model, estimate, mesh.deviations(mass)[1])
-        estimate = np.where(is_photos, estimate, crossing)
+        rest, deviations = ~is_photos, mesh.deviations(mass)[1]
+        estimate[rest] = _toward_crossing(
+            batch.take(rest), model.pick(rest), estimate[rest], deviations[rest]
+        )
 
     noise, after = (each[:, is_noise].sum(axis=(1, 2)) for each in (prior, chance))
     log_odds = np.log((1 - after).clip(1e-300) / after.clip(1e-300) * noise / (1 - noise))

@@ -33,12 +33,15 @@ class CellGeometry:
         inverse = 1 / squared
         x *= x
         y *= y
-        # A cell's width across the line of sight acts as an error of position.
+        # A cell stands for all its ground, so no bearing is sharper there than the cell is wide.
         across = (cells.x_variance[:, None] * y + cells.y_variance[:, None] * x) * inverse
-        self.fixed = (across + variance) * inverse
+        self.least = across * inverse
+        self.fixed = variance * inverse
         self.fixed += batch.rounding_variance.astype("f4")[..., None]
         self.nearness = (distance * distance)[:, None] * inverse
         self.relative_variance = batch.relative_variance.astype("f4")[..., None]
+        if (self.relative_variance == 1).all():
+            self.relative_variance = np.ones((), "f4")
         self.factor = 0.5 if batch.is_axial else None
         if batch.limit is not None:
             in_range = squared <= ((batch.limit / batch.scale) ** 2)[:, None, None]
@@ -55,6 +58,7 @@ class CellGeometry:
         variance = model.blur**2 * self.nearness
         variance += self.fixed
         variance += model.spread**2 * self.relative_variance
+        np.maximum(variance, self.least, out=variance)
         ratio = inlier_likelihood_ratio(self.versine, variance, model.is_light)
         if self.log_ratio is not None:
             spread = np.sqrt(model.range_spread**2 + model.blur**2 * self.nearness + self.depth)
@@ -74,19 +78,20 @@ def log_likelihood(batch: GroupBatch, cells: Cells, distance: Floats, models: Er
     table = np.array([np.atleast_2d(column) for column in models], "f4")
     changes = ErrorModel(*np.diff(table, axis=2, prepend=np.float32(np.nan)).any(axis=1))
     is_new = np.any(changes._replace(stray=changes.spread), axis=0)
-    table = np.broadcast_to(table, (len(table), len(batch), table.shape[2]))
     result = np.empty((len(batch), table.shape[2], cells.x.shape[1]), "f4")
     step = max(CHUNK // (batch.size * result.shape[2]), 1)
     for groups in (slice(first, first + step) for first in range(0, len(batch), step)):
         part, places = batch.take(groups), cells.take(groups)
         weight = part.weight.astype("f4")[:, None]
-        for index, columns in enumerate(table[:, groups, :, None, None].transpose(2, 0, 1, 3, 4)):
-            model = ErrorModel(*columns)
+        # Models that all groups share are plain numbers, with which numpy is much quicker.
+        own = table[:, groups, :, None, None] if table.shape[1] > 1 else None
+        for index in range(result.shape[1]):
+            model = ErrorModel(*(table[:, 0, index] if own is None else own[:, :, index]))
             if changes.has_gps[index]:
                 geometry = CellGeometry(part, places, distance[groups], model.has_gps.ravel())
             if is_new[index]:
                 inlier = geometry.inlier_ratio(model)
             ratio = inlier * (1 - model.stray)
             ratio += model.stray
-            result[groups, index] = (weight @ np.log(ratio, out=ratio))[:, 0]
+            np.matmul(weight, np.log(ratio, out=ratio), out=result[groups, index, None])
     return result

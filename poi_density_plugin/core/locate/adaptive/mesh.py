@@ -46,9 +46,8 @@ class Mesh:
             / width
         )
         warped = ends[..., :1] + np.diff(ends) * np.linspace(0, 1, 2 * count + 1)
-        margins = (
-            _transfer(middle + width * np.sinh(warped), at, 4 * variance) @ mass[:, None, :, None]
-        )[..., 0]
+        below = _below(middle + width * np.sinh(warped), at, 4 * variance) @ mass[:, None, :, None]
+        margins = np.diff(below[..., 0]) / 2
         need = (np.maximum(margins, 0).astype(float) + LEFT_OUT / count) ** CROWDING
         return cls(middle + width * np.sinh(_invert(need, warped, np.linspace(0, 1, count + 1))))
 
@@ -62,10 +61,12 @@ class Mesh:
 
     @cached_property
     def cells(self) -> Cells:
-        x, y = self.centres.astype("f4").swapaxes(0, 1)
-        width, height = self.widths.astype("f4").swapaxes(0, 1)
-        grid = Cells.of(x[:, None] + 1j * y[..., None], width[:, None], height[..., None])
-        return Cells(*(column.reshape(len(x), -1) for column in grid))
+        count = self.widths.shape[2]
+        (x, y), (width, height) = (
+            (np.tile(each[:, 0], count), each[:, 1].repeat(count, axis=1))
+            for each in (self.centres.astype("f4"), self.widths.astype("f4"))
+        )
+        return Cells(x, y, width**2 / 12, height**2 / 12, width * height)
 
     def gap(self, point: Points) -> Floats:
         """Each cell's distance from its group's point."""
@@ -98,7 +99,7 @@ class Mesh:
         offsets = self.edges - middle
         edges = self.edges + 3 * (wider - deviation) * np.tanh(offsets / (3 * deviation))
         spread = variance[..., None] + self.widths**2 / 100
-        along_x, along_y = _transfer(edges, self.centres, spread).swapaxes(0, 1)
+        along_x, along_y = np.diff(_below(edges, self.centres, spread), axis=2).swapaxes(0, 1)
         mass = np.maximum(along_y @ mass @ along_x.swapaxes(1, 2), 1e-30)
         return Mesh(edges), mass / mass.sum(axis=(1, 2), keepdims=True)
 
@@ -108,14 +109,16 @@ def _pairs(point: Points) -> Floats:
 
 
 def _margins(mass: Floats) -> Floats:
-    return np.stack([mass.sum(axis=1), mass.sum(axis=2)], axis=1).astype(float)
+    ones = np.ones(mass.shape[1], mass.dtype)  # a product is far quicker than a short sum
+    return np.stack([ones @ mass, mass @ ones], axis=1).astype(float)
 
 
-def _transfer(edges: Floats, centres: Floats, variance: Floats) -> Floats:
-    """The share that falls between each two edges, of a logistic distribution about each centre."""
+def _below(edges: Floats, centres: Floats, variance: Floats) -> Floats:
+    """From -1 to 1: how much of a logistic distribution about each centre is below each edge."""
     slope = (np.pi / np.sqrt(12 * variance)).astype("f4")[..., None, :]
-    below = np.tanh((edges.astype("f4")[..., None] - centres.astype("f4")[..., None, :]) * slope)
-    return np.diff(below, axis=-2) / 2
+    below = edges.astype("f4")[..., None] - centres.astype("f4")[..., None, :]
+    below *= slope
+    return np.tanh(below, out=below)
 
 
 def _invert(shares: Floats, edges: Floats, quantiles: Floats) -> Floats:

@@ -33,16 +33,17 @@ UNLIKE = 2.0
 
 class Hyperparameters(NamedTuple):
     grid: ErrorModelGrid
-    #: The groups that were learned from: their codes, `_traits`, and posteriors over the grid.
+    #: The groups that were learned from: their codes, `_traits`, and posteriors over error
+    #: models and patterns, whatever the kind.
     group: Integers
     traits: Floats
-    responsibilities: Floats
+    posteriors: Floats
 
     @classmethod
     def learn(
         cls, batches: Sequence[GroupBatch], grid: ErrorModelGrid, job: Job
     ) -> Hyperparameters:
-        nothing = np.zeros((0, *grid.prior.shape))
+        nothing = _without_kind(np.zeros((0, *grid.prior.shape)))
         if sum(map(len, batches)) < 2:
             return cls(grid, np.zeros(0, np.int64), np.zeros((0, 5)), nothing)
         sample = sample_groups(batches, BEARINGS)
@@ -50,11 +51,11 @@ class Hyperparameters(NamedTuple):
         group = np.concatenate([batch.group for batch in sample])
         traits = np.concatenate([_traits(batch) for batch in sample])
         general = grid.prior_for(*np.exp(traits.T[:2]))
-        learned = cls(grid, group, traits, responsibilities(evidence, general))
+        learned = cls(grid, group, traits, _without_kind(responsibilities(evidence, general)))
         likeness = learned._likeness(group, traits)
         for _ in range(ROUNDS):
             prior = learned._mixed(general, likeness)
-            learned = learned._replace(responsibilities=responsibilities(evidence, prior))
+            learned = learned._replace(posteriors=_without_kind(responsibilities(evidence, prior)))
         return learned
 
     def _likeness(self, group: Integers, traits: Floats) -> Floats:
@@ -62,14 +63,16 @@ class Hyperparameters(NamedTuple):
 
         A group's own evidence is left out, to count only once.
         """
-        gaps = _squared_gaps(traits[:, :2], self.traits[:, :2]) / UNLIKE**2
+        gaps = _squared_gaps(traits[:, :2], self.traits[:, :2]).astype("f4") / UNLIKE**2
         alike = np.maximum(1 - gaps, 0) ** 2 * (group[:, None] != self.group)
         alike *= self.traits[:, 0] > np.log(2.5)  # two lines meet however wrong they are
-        order = np.argsort(
-            _squared_gaps(traits[:, 2:], self.traits[:, 2:]).round(-1), axis=1, kind="stable"
-        )
-        alike = np.take_along_axis(alike, order, 1)
-        np.put_along_axis(gaps, order, alike * np.exp(-alike.cumsum(axis=1) / MOST_TAUGHT), 1)
+        # Those that are equally near, to a few metres, keep their order.
+        apart = (_squared_gaps(traits[:, 2:], self.traits[:, 2:]) / 10 + 0.5).astype(np.int64)
+        count = len(self.group)
+        order = np.argsort(apart * count + np.arange(count), axis=1)
+        order += count * np.arange(len(group))[:, None]
+        alike = alike.take(order)
+        gaps.put(order, alike * np.exp(alike.cumsum(axis=1) / -MOST_TAUGHT))
         return gaps
 
     def _mixed(self, general: Floats, likeness: Floats) -> Floats:
@@ -77,11 +80,8 @@ class Hyperparameters(NamedTuple):
 
         They do not teach the kind, which rests too much on the prior to gain from being repeated.
         """
-        shape = -1, general.shape[1], 2, len(PATTERNS)
-        taught = np.tensordot(likeness, self.responsibilities.reshape(shape).sum(axis=2), 1)
-        by_kind = general.reshape(shape)
-        taught /= by_kind.sum(axis=2) + 1e-300
-        return (by_kind * (PRIOR_GROUPS + taught[:, :, None])).reshape(general.shape)
+        taught = np.tensordot(likeness, self.posteriors, 1) / (_without_kind(general) + 1e-300)
+        return general * np.tile(PRIOR_GROUPS + taught, 2)
 
     def prior(self, batch: GroupBatch) -> Floats:
         """Shape (groups, models, patterns), summing to 1 for each group."""
@@ -91,10 +91,13 @@ class Hyperparameters(NamedTuple):
         return prior / prior.sum(axis=(1, 2), keepdims=True)
 
 
-def responsibilities(log_evidence: Floats, prior: Floats) -> Floats:
+def _without_kind(chance: Floats) -> Floats:
+    return chance[..., : len(PATTERNS)] + chance[..., len(PATTERNS) :]
+
+
+def responsibilities(evidence: Floats, prior: Floats) -> Floats:
     """Each group's probability of each pair of an error model and a pattern."""
-    top = np.where(prior > 0, log_evidence, -np.inf).max(axis=(1, 2), keepdims=True)
-    chance = np.exp(np.minimum(log_evidence - top, 0)) * prior
+    chance = evidence * prior
     return chance / chance.sum(axis=(1, 2), keepdims=True)
 
 
@@ -120,4 +123,4 @@ def _traits(batch: GroupBatch) -> Floats:
 
 
 def _evidence(grid: ErrorModelGrid, batch: GroupBatch) -> Floats:
-    return Quadrature.of(batch.sample(SEARCHED), grid).log_evidence
+    return Quadrature.of(batch.sample(SEARCHED), grid).evidence

@@ -17,8 +17,8 @@ from .standpoints import Features
 
 #: Numerical: the bearings of a group that are searched on.
 SEARCHED = 96
-#: Numerical: points over all the ground, and how many are kept. As many go round the peak.
-WIDE, KEPT = 448, 80
+#: Numerical: points over all the ground, how many of them are kept, and points round the peak.
+WIDE, KEPT, LOCAL = 160, 24, 32
 #: Numerical: a model this far behind the best, in log likelihood, is not worth integrating in
 #: a group of so many bearings.
 HOPELESS, MANY = 7.0, 32
@@ -84,12 +84,10 @@ class Quadrature(NamedTuple):
     log_total: Floats
     #: Shape (groups, patterns, cells).
     prior: Floats
-    #: Shape (groups, models, cells): the likelihood, scaled to a sum of 1 over the cells.
+    #: Shape (groups, models, cells): the likelihood, scaled to a peak of 1 in each group.
     likelihood: Floats
-    #: Shape (groups, models, patterns): the probability of the bearings, over pure noise's.
-    log_evidence: Floats
-    #: What was lost in that scaling, over the evidence.
-    log_gain: Floats
+    #: Shape (groups, models, patterns): the probability of the bearings, on that scale.
+    evidence: Floats
 
     @classmethod
     def of(cls, batch: GroupBatch, grid: ErrorModelGrid) -> Quadrature:
@@ -105,7 +103,7 @@ class Quadrature(NamedTuple):
         width, height = 1.5 * np.sqrt(2 / np.maximum(stiffness, 1e-12 * precision.trace))[..., None]
         extent = 0.3 * np.hypot(abs(peak - batch.centre), 1)[:, None]
         tail = np.maximum(np.log1p((extent / height) ** 2) / 2.5, 1)
-        local = Spiral(peak[:, None], width, height, tail, KEPT)
+        local = Spiral(peak[:, None], width, height, tail, LOCAL)
         wide = ground.spiral._replace(centre=batch.centre[:, None])
         kept = np.argsort(-mass, axis=1)[:, :KEPT]
         points = ground.cells.pick(kept).centre / turn[:, None], local.points()
@@ -120,21 +118,22 @@ class Quadrature(NamedTuple):
             (features.log_masses(sample, cells) - ground.log_total[..., None]).clip(FAINTEST)
         )
         logs = _log_likelihood(sample, cells, np.exp(features.log_distance), grid.models)
-        likelihood, log_sum = normalise(logs * sample.power.astype("f4")[:, None, None])
-        evidence = np.log(likelihood @ prior.transpose(0, 2, 1) + 1e-37) + log_sum[..., None]
+        logs *= sample.power.astype("f4")[:, None, None]
+        top = logs.max(axis=(1, 2), keepdims=True)
+        logs -= top
+        likelihood = np.exp(np.maximum(logs, FAINTEST, out=logs), out=logs)
         # On the ground that the cells leave out, every bearing is stray.
-        rest = np.outer(sample.power * sample.weight.sum(axis=1), np.log(grid.models.stray))[
-            ..., None
-        ]
-        rest = rest + np.log(np.maximum(1 - prior.sum(axis=2), 1e-9))[:, None]
-        evidence = np.logaddexp(evidence, rest)
-        gain = log_sum[..., None] - evidence
-        return cls(batch, cells, ground.log_total, prior, likelihood, evidence, gain)
+        stray = np.outer(sample.power * sample.weight.sum(axis=1), np.log(grid.models.stray))
+        rest = np.maximum(1 - prior.sum(axis=2), 1e-9)[:, None]
+        evidence = np.exp((stray[..., None] - top).clip(-600, 600)) * rest
+        evidence += likelihood @ prior.transpose(0, 2, 1)
+        return cls(batch, cells, ground.log_total, prior, likelihood, evidence)
 
     def posterior(self, chance: Floats) -> Floats:
         """Each cell's probability, if pairs of a model and a pattern have these."""
-        weight = (chance * np.exp(self.log_gain.clip(None, 60))).astype("f4")
-        mass = ((weight.transpose(0, 2, 1) @ self.likelihood) * self.prior).sum(axis=1) + 1e-30
+        weight = chance / self.evidence
+        weight = (weight / weight.max(axis=(1, 2), keepdims=True)).astype("f4")
+        mass = ((weight.transpose(0, 2, 1) @ self.likelihood) * self.prior).sum(axis=1) + 1e-37
         return mass / mass.sum(axis=1, keepdims=True)
 
 
@@ -144,7 +143,7 @@ def _log_likelihood(
     """`log_likelihood`, but models that are hopeless on a few cells are spared the others."""
     if batch.size < MANY:
         return log_likelihood(batch, cells, distance, models)
-    few = slice(None), np.r_[:KEPT:8, KEPT : KEPT + 2]
+    few = slice(None), np.r_[:KEPT:4, KEPT : KEPT + 2]
     best = log_likelihood(batch, cells.take(few), distance[few], models).max(axis=2)
     # The lead must be a model's that either kind may have.
     lag = (best[:, ~models.is_light].max(axis=1, keepdims=True) - best) * batch.power[:, None]
