@@ -15,7 +15,7 @@ import numpy as np
 import shapely
 from osgeo import ogr
 
-TURN = np.linspace(0, 2 * np.pi, 72, endpoint=False)
+TURN = np.linspace(0, 2 * np.pi, 36, endpoint=False)
 CIRCLE = np.sqrt(-2 * np.log(0.05)) * np.array([np.cos(TURN), np.sin(TURN)])
 
 

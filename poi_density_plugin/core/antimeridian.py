@@ -29,10 +29,10 @@ def project_geometries(geometries: Objects, project: Projection) -> Objects:
 
     geometries = shapely.transform(geometries, transform)
     # A ring round a pole, or across another seam, comes out crossing itself.
-    for index in np.flatnonzero(shapely.get_dimensions(geometries) == 2):
-        geometry = geometries[index]
-        if not geometry.is_valid and np.isfinite(geometry.bounds).all():
-            geometries[index] = _collect([shapely.make_valid(geometry)], 2)
+    polygons = np.flatnonzero(shapely.get_dimensions(geometries) == 2)
+    for index in polygons[~shapely.is_valid(geometries[polygons])]:
+        if np.isfinite(geometries[index].bounds).all():
+            geometries[index] = _collect([shapely.make_valid(geometries[index])], 2)
     return geometries
 
 

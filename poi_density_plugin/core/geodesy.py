@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,19 @@ EARTH_RADIUS = 6_371_008.8
 #: Degrees up to which a geodesic and its great circle on the sphere of equal area enclose under
 #: 0.002 m². Rings with a longer edge get Karney's area, which takes ten times as long.
 SHORT_EDGE = 0.002
+
+#: The coefficients of sin 2χ to sin 8χ, from the conformal latitude χ to the geodetic one.
+_TO_GEODETIC = (
+    np.array(
+        [
+            [1 / 2, 5 / 24, 1 / 12, 13 / 360],
+            [0, 7 / 48, 29 / 240, 811 / 11520],
+            [0, 0, 7 / 120, 81 / 1120],
+            [0, 0, 0, 4279 / 161280],
+        ]
+    )
+    @ GEOD.es ** np.arange(1, 5)
+).tolist()
 
 
 def wrap_degrees(angle: Any) -> Any:
@@ -117,6 +131,13 @@ class Frame:
         """The frame centred on these positions."""
         return cls(*mean_position(longitude, latitude))
 
+    def at(self, which: Integers) -> Frame:
+        """The frames of these origins, which may repeat."""
+        frames = Frame(self.longitude[which], self.latitude[which])
+        vars(frames)["_origin"] = tuple(each[which] for each in self._origin)
+        return frames
+
+    @cached_property
     def _origin(self) -> tuple[Any, Any, Any]:
         """Sine and cosine of the origin's conformal latitude, and the sphere's diameter."""
         latitude = np.clip(self.latitude, -89.99, 89.99)  # north must mean something there
@@ -133,7 +154,7 @@ class Frame:
         self, longitude: Any, latitude: Any, azimuth: Any
     ) -> tuple[Floats, Floats, Floats]:
         """Easting, northing, and the heading in radians clockwise from the frame's north."""
-        sine0, cosine0, diameter = self._origin()
+        sine0, cosine0, diameter = self._origin
         sine, cosine = _conformal(latitude)
         lam = np.radians(longitude - self.longitude)
         sin_lam, cos_lam = np.sin(lam), np.cos(lam)
@@ -149,19 +170,17 @@ class Frame:
 
     def unproject(self, easting: Any, northing: Any) -> tuple[Floats, Floats]:
         """Degrees from metres. Longitudes stay next to the origin's, so they may pass ±180."""
-        sine0, cosine0, diameter = self._origin()
+        sine0, cosine0, diameter = self._origin
         east, north = easting / diameter, northing / diameter
         toward = 1 - east * east - north * north
         x, y = cosine0 * toward - 2 * sine0 * north, 2 * east
-        chi = np.arctan2(sine0 * toward + 2 * cosine0 * north, np.hypot(x, y))
-        # Snyder's series 3-5, good to a third of a millimetre.
-        e2 = GEOD.es
-        phi = (
-            chi
-            + (e2 / 2 + 5 * e2**2 / 24 + e2**3 / 12 + 13 * e2**4 / 360) * np.sin(2 * chi)
-            + (7 * e2**2 / 48 + 29 * e2**3 / 240 + 811 * e2**4 / 11520) * np.sin(4 * chi)
-            + (7 * e2**3 / 120 + 81 * e2**4 / 1120) * np.sin(6 * chi)
-        )
+        z, ring = sine0 * toward + 2 * cosine0 * north, np.sqrt(x * x + y * y)
+        # Snyder's series 3-5 in powers of cos 2χ (3-35), good to a third of a millimetre.
+        squared = z * z + ring * ring
+        sine, cosine = 2 * z * ring / squared, (ring * ring - z * z) / squared
+        a, b, c, d = _TO_GEODETIC
+        series = a - c + cosine * (2 * b - 4 * d + cosine * (4 * c + cosine * (8 * d)))
+        phi = np.arctan2(z, ring) + sine * series
         return self.longitude + np.degrees(np.arctan2(y, x)), np.degrees(phi)
 
     def scale(self, easting: Any, northing: Any) -> Any:

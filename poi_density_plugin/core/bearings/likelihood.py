@@ -13,17 +13,18 @@ import numpy as np
 from ..arrays import Floats
 
 
-def residual_versine(
-    east: Floats, north: Floats, sine: Floats, cosine: Floats
-) -> tuple[Floats, Floats]:
+def residual_versine(east: Floats, north: Floats, sine: Any, cosine: Any) -> tuple[Floats, Floats]:
     """1 - cos(residual), and the squared distance, for a subject at this offset from the camera.
 
     `sine` and `cosine` are the bearing's. The chord form keeps small angles in single precision.
     """
-    squared = east * east + north * north + 1e-12
+    squared = east * east + north * north
+    squared += 1e-12
     inverse = 1 / np.sqrt(squared)
     across, along = east * inverse - sine, north * inverse - cosine
-    return 0.5 * (across * across + along * along), squared
+    across *= across
+    along *= along
+    return 0.5 * (across + along), squared
 
 
 def inlier_likelihood_ratio(versine: Floats, variance: Floats, light: Any = False) -> Floats:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
+from statistics import NormalDist
 
 import numpy as np
 
@@ -37,7 +38,7 @@ SPOT = 1e-4
 SIGNIFICANCE, LEAST_RATIO, LEAST_CORRELATION = 1e-3, 4.0, 0.6
 #: Numerical: the fewest bearings that make two occasions, or a station's series; and the most of a
 #: group that are looked at.
-FEWEST, MOST = 6, 3000
+FEWEST, MOST = 6, 1000
 
 
 def flag_moving(
@@ -103,8 +104,10 @@ def _occasions_differ(seen: Observations, spot: Integers) -> Booleans:
     owner = seen.group[np.unique(occasion, return_index=True)[1]]
     kept, index = seen.take(rows), occasion[rows]
     longitude, latitude = mean_positions(seen.longitude, seen.latitude, seen.group)
-    east, north, heading = Frame(longitude[kept.group], latitude[kept.group]).project_bearings(
-        kept.longitude, kept.latitude, kept.azimuth
+    east, north, heading = (
+        Frame(longitude, latitude)
+        .at(kept.group)
+        .project_bearings(kept.longitude, kept.latitude, kept.azimuth)
     )
     position, normal = east + 1j * north, np.exp(-1j * heading)
 
@@ -159,15 +162,14 @@ def _stations_swing(seen: Observations, spot: Integers, fold: int) -> Booleans:
     Errors jump about, whereas a track makes each bearing like the one before. The measure is von
     Neumann's ratio of the bearings' ranks (Bartels' test), which is 2 for a random order.
     """
-    from scipy.special import ndtr
-
     count = seen.group[-1] + 1
     rows = np.arange(len(seen))
     if seen.time is not None:  # the repeats of one visit share an error
         rows = np.sort(np.unique(cell_codes(spot, seen.time // VISIT), return_index=True)[1])
     visits = np.bincount(seen.group[rows])
     rows = rows[np.bincount(spot[rows])[spot[rows]] >= FEWEST]
-    if not len(rows):
+    is_fixed = 2 * np.bincount(seen.group[rows], minlength=count) > visits
+    if not len(rows := rows[is_fixed[seen.group[rows]]]):
         return np.zeros(count, bool)
     rows = rows[np.argsort(spot[rows], kind="stable")]
     station, group = np.unique(spot[rows], return_inverse=True)[1], seen.group[rows]
@@ -183,9 +185,9 @@ def _stations_swing(seen: Observations, spot: Integers, fold: int) -> Booleans:
     centred = angle - group_medians(angle, station, len(sizes))[station]
     spread = 1.4826 * group_medians(abs(centred), group, count)  # as a standard deviation
     swings = (ratio < 2 * (1 - LEAST_CORRELATION)) & (spread > USUAL_ERROR)
-    swings &= ndtr((ratio - 2) * np.sqrt(bearings) / 2) < SIGNIFICANCE
+    swings &= (ratio - 2) * np.sqrt(bearings) / 2 < NormalDist().inv_cdf(SIGNIFICANCE)
     if seen.time is None:  # rows that are sorted by their bearing tell nothing
         raw = np.sign(np.diff(seen.azimuth[rows], prepend=0)) * (step != 0)
         swings &= abs(np.bincount(group, raw, count)) < np.bincount(group, abs(raw), count)
     stations = np.bincount(group[np.cumsum(sizes) - 1], minlength=count)
-    return swings & (stations > 1) & (2 * bearings > visits)
+    return swings & (stations > 1)

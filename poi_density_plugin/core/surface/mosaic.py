@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..antimeridian import Projection
-from ..arrays import Floats
+from ..arrays import Floats, Integers
 from ..job import Job
 from .patch import Patch
 from .raster import Raster
@@ -29,6 +29,8 @@ SMOOTH = 8
 TOLERANCE = 0.2
 #: Values are rounded to this many steps, which halves the file and empties the far tails.
 STEPS = 2**16
+#: Cells that are interpolated at a time, to stay in the processor's cache.
+STRIP = 30_000
 #: Where on a piece the projection is sampled, from -1 to 1 along each side.
 PROBES = np.mgrid[-1:1:3j, -1:1:3j].reshape(2, -1)
 
@@ -174,14 +176,34 @@ def _resample(work: tuple[Patch, list[Piece]]) -> list[tuple[int, int, Floats]]:
         shape = np.ceil(corners.max(axis=1)).astype(int) - corner + 1
         offset = offset - corner
         inverse = np.linalg.inv(matrix)
-        from scipy import ndimage  # slow to load, and only rasters need it
-
-        window = ndimage.affine_transform(values, inverse, -inverse @ offset, tuple(shape), order=1)
+        window = _interpolated(values, inverse, -inverse @ offset, shape)
         _keep_maxima(window, values, matrix, offset)
         windows.append(
             (corner[0], corner[1], np.rint(window.clip(0, 1) * STEPS) / np.float32(STEPS))
         )
     return windows
+
+
+def _interpolated(values: Floats, matrix: Floats, offset: Floats, shape: Integers) -> Floats:
+    """Bilinear `scipy.ndimage.affine_transform`, which takes longer to load than this to run."""
+    window, (rows, columns) = np.empty(shape, np.float32), values.shape
+    padded = np.zeros((rows + 1, columns + 1), np.float32)
+    padded[:-1, :-1] = values
+    flat, step = padded.ravel(), max(STRIP // shape[1], 1)
+    along = (matrix[:, 1:] * np.arange(shape[1])).astype("f4")[:, None]
+    for top in range(0, shape[0], step):
+        down = matrix[:, :1] * np.arange(top, min(top + step, shape[0])) + offset[:, None]
+        row, column = at = down.astype("f4")[..., None] + along
+        is_inside = (row >= 0) & (row <= rows - 1) & (column >= 0) & (column <= columns - 1)
+        at *= is_inside
+        whole = np.floor(at)
+        at -= whole
+        index = whole[0].astype(np.intp) * (columns + 1) + whole[1].astype(np.intp)
+        a, b, c, d = (flat[shift:].take(index) for shift in (0, 1, columns + 1, columns + 2))
+        a += column * (b - a)
+        c += column * (d - c)
+        window[top : top + step] = (a + row * (c - a)) * is_inside
+    return window
 
 
 def _keep_maxima(window: Floats, values: Floats, matrix: Floats, offset: Floats) -> None:

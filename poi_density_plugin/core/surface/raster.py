@@ -10,8 +10,10 @@ import numpy as np
 
 from ..arrays import Floats
 
-#: The side of a block in the file, and of one in memory, where small sites must take little room.
-BLOCK, TILE = 256, 32
+#: The side of a block in the file, and of one in memory. Small sites must cost little in both.
+BLOCK, TILE = 64, 32
+#: The side of the smallest overview, at most.
+THUMBNAIL = 256
 #: GDAL's creation options. Blocks that are never written take no room and read as 0.
 GEOTIFF_OPTIONS = {
     "TILED": "YES",
@@ -74,12 +76,12 @@ class Raster:
             yield top, left, values[: self.rows - top, : self.columns - left]
 
     def overview_factors(self) -> list[int]:
-        """2, 4, 8... until the raster fits one block; at least one, unless it is a single cell."""
+        """2, 4, 8... until the raster is a thumbnail; at least one, unless it is a single cell."""
         side = max(self.columns, self.rows)
         return [
             2**level
             for level in range(1, side.bit_length())
-            if level == 1 or side > BLOCK * 2 ** (level - 1)
+            if level == 1 or side > THUMBNAIL * 2 ** (level - 1)
         ]
 
     def halved(self) -> Raster:
@@ -87,28 +89,34 @@ class Raster:
         half = Raster(
             self.west, self.north, 2 * self.cell, -(-self.columns // 2), -(-self.rows // 2)
         )
-        for (row, column), values in self.blocks.items():
-            pairs = np.maximum(values[::2], values[1::2])
-            half.raise_to(
-                row * TILE // 2, column * TILE // 2, np.maximum(pairs[:, ::2], pairs[:, 1::2])
-            )
+        for keys, tiles in self._stacks():
+            pairs = np.maximum(tiles[:, ::2], tiles[:, 1::2])
+            for (row, column), values in zip(keys, np.maximum(pairs[..., ::2], pairs[..., 1::2])):
+                if (key := (row // 2, column // 2)) not in half.blocks:
+                    half.blocks[key] = np.zeros((TILE, TILE), np.float32)
+                half.blocks[key].reshape(2, TILE // 2, 2, -1)[row % 2, :, column % 2] = values
         return half
+
+    def _stacks(self) -> Iterator[tuple[list[tuple[int, int]], Floats]]:
+        """The blocks' keys and values, many at a time."""
+        keys = list(self.blocks)
+        for part in (keys[first : first + 256] for first in range(0, len(keys), 256)):
+            yield part, np.array([self.blocks[key] for key in part])
 
     def statistics(self) -> dict[str, str]:
         """Exact statistics, as the band metadata in which GDAL keeps them."""
         count = self.columns * self.rows
-        blocks = [
-            values[: self.rows - row * TILE, : self.columns - column * TILE]
-            for (row, column), values in self.blocks.items()
-        ]
-        is_full = sum(values.size for values in blocks) == count
-        mean = sum(values.sum(dtype=float) for values in blocks) / count
-        square = sum(np.square(values).sum(dtype=float) for values in blocks) / count
+        filled, total, squares, least, most = 0, 0.0, 0.0, math.inf, 0.0
+        for _, tiles in self._stacks():
+            values = tiles[tiles > 0].astype(float)  # cells beyond the edges are 0
+            filled, total = filled + len(values), total + values.sum()
+            least, most = values.min(initial=least), values.max(initial=most)
+            squares += np.square(values).sum()
         statistics = {
-            "MINIMUM": min(values.min() for values in blocks) if is_full else 0,
-            "MAXIMUM": max((values.max() for values in blocks), default=0),
-            "MEAN": mean,
-            "STDDEV": math.sqrt(max(square - mean * mean, 0)),
+            "MINIMUM": least if filled == count else 0,
+            "MAXIMUM": most,
+            "MEAN": total / count,
+            "STDDEV": math.sqrt(max(squares / count - (total / count) ** 2, 0)),
             "VALID_PERCENT": 100,
         }
         return {f"STATISTICS_{name}": f"{value:.10g}" for name, value in statistics.items()}

@@ -31,6 +31,8 @@ from .gdal_errors import gdal_errors
 
 #: A raster in a folder holds its own file's name under this key. Only those are ever removed.
 GROUP_FILE = "POI_DENSITY_GROUP_FILE"
+#: Blocks that GDAL may hold in memory before they are written out.
+FLUSHED = 512
 
 
 def write_density(
@@ -199,9 +201,7 @@ def _write_geotiff(
 ) -> None:
     options = [f"{key}={value}" for key, value in GEOTIFF_OPTIONS.items()]
     shape = raster.columns, raster.rows, 1
-    file = gdal.GetDriverByName("GTiff").Create(
-        str(path), *shape, gdal.GDT_Float32, [*options, f"NUM_THREADS={job.threads}"]
-    )
+    file = gdal.GetDriverByName("GTiff").Create(str(path), *shape, gdal.GDT_Float32, options)
     try:
         check()
         file.SetProjection(wkt)
@@ -215,11 +215,14 @@ def _write_geotiff(
         for level in job.steps(range(len(factors) + 1)):
             band = file.GetRasterBand(1)
             band = band.GetOverview(level - 1) if level else band
-            for top, left, values in raster.windows():
-                job.check()
+            for done, (top, left, values) in enumerate(raster.windows()):
                 band.WriteRaster(left, top, *values.shape[::-1], values.tobytes())
-                band.FlushCache()
+                if not done % FLUSHED:
+                    job.check()
+                    band.FlushCache()
                 check()
+            band.FlushCache()
+            check()
             raster = raster.halved()
         file.FlushCache()
         check()

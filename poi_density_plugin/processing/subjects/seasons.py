@@ -69,10 +69,10 @@ def fixes_style(rows: Rows) -> Style | None:
 
 
 def write_ranges(call: Call, located: Located, rows: Rows, job: Job) -> None:
-    from ...core.results.ranges import range_table
-    from ..outputs.sinks import write_layer
-
     if call.is_set("RANGES"):
+        from ...core.results.ranges import range_table
+        from ..outputs.sinks import write_layer
+
         table = range_table(located, individuals(rows), call.number("BANDWIDTH"), job.part(0, 0.9))
         style, job = partial(ranges_style, _names(rows)), job.part(0.9, 1)
         write_layer(call, "RANGES", *table[:3], crs=rows.layer.crs, style=style, job=job)

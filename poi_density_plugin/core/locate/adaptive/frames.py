@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...arrays import Booleans, Floats, Integers, Points
-from ...geodesy import Frame, position_of, unit_vectors
+from ...geodesy import position_of, unit_vectors
 from ...observations import Observations
 from ...stats import row_quantiles
 from .batch import GPS_ERROR, denoised
@@ -16,17 +16,6 @@ from .stations import SAME_PLACE
 
 #: Prior: a camera this many spreads from the middle is half a member of the crowd.
 OUTSKIRTS = 4.0
-
-
-def projected(
-    seen: Observations, longitude: Floats, latitude: Floats, rows: slice
-) -> tuple[Points, Points]:
-    """These rows' positions in metres and their directions, each in its own group's frame."""
-    frames = Frame(longitude[seen.group[rows]], latitude[seen.group[rows]])
-    east, north, heading = frames.project_bearings(
-        seen.longitude[rows], seen.latitude[rows], seen.azimuth[rows]
-    )
-    return east + 1j * north, np.sin(heading) + 1j * np.cos(heading)
 
 
 def origins(observations: Observations, is_sampled: Booleans) -> tuple[Floats, Floats]:

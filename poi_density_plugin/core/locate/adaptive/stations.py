@@ -54,7 +54,8 @@ class Stations(NamedTuple):
 def merge_repeats(position: Points, direction: Points, group: Integers, user: Integers) -> Stations:
     """Rows of one group and one observer that stand at one spot and look one way are a station.
 
-    Positions are metres from their group's middle, and directions are unit vectors.
+    Positions are metres from their group's middle, and directions are unit vectors. Users with a
+    single row in the layer share one code, since nothing shows that they are different people.
     """
     rows = np.arange(len(group))
     squares = position.real**2 + position.imag**2
@@ -63,14 +64,13 @@ def merge_repeats(position: Points, direction: Points, group: Integers, user: In
         SAME_PLACE,
         GPS_ERROR,
     )
-    observer = np.where(np.bincount(user)[user] > 1, user, -1)
     stations = Stations(rows, np.ones(len(rows)), rows, np.ones(len(rows)), position, direction)
     members: Integers = rows
     # The later grids join what the edges of the first cut apart.
     for offset in (1 / 6, 1 / 2, 5 / 6):
         row = stations.row[members]
         at = stations.position[members] / side[group[row]] + offset * (1 + 1j)
-        spot = cell_codes(group[row], observer[row], np.floor(at.real), np.floor(at.imag))
+        spot = cell_codes(group[row], user[row], np.floor(at.real), np.floor(at.imag))
         if (is_shared := np.bincount(spot)[spot] > 1).any():
             stations = _merged(stations, members[is_shared], spot[is_shared])
         members = np.flatnonzero(stations.repeats > 1.5)
