@@ -55,10 +55,8 @@ class Cloud:
         keys = observations.weight, observations.azimuth, observations.latitude
         rows = observations.take(np.lexsort((*keys, observations.longitude, observations.group)))
         longitude, latitude = mean_positions(rows.longitude, rows.latitude, rows.group, rows.weight)
-        *position, heading = Frame(longitude[rows.group], latitude[rows.group]).project_bearings(
-            rows.longitude, rows.latitude, rows.azimuth
-        )
-        frames = Frame(longitude, latitude)
+        frames, bearings = Frame(longitude, latitude), (rows.longitude, rows.latitude, rows.azimuth)
+        *position, heading = frames.at(rows.group).project_bearings(*bearings)
         columns = rows.weight, rows.group, rows.user, heading, rows.azimuth
         return cls(np.column_stack(position), *columns, frames)
 
@@ -74,7 +72,7 @@ class Cloud:
         return replace(self, **columns)
 
     def frames_of(self, groups: Integers | Booleans) -> Frame:
-        return Frame(self.frames.longitude[groups], self.frames.latitude[groups])
+        return self.frames.at(groups)
 
     def spaced(self) -> Floats:
         """Positions with a third coordinate that keeps groups apart in one search tree."""

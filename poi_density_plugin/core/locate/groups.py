@@ -20,6 +20,8 @@ Work = Callable[[Observations, Job], Result]
 LARGE_GROUP, BATCH_GROUPS = 2_000, 16
 #: Numerical, for a method that takes many groups at once: the same, and the rows in a batch.
 HUGE_GROUP, BATCH_ROWS = 16_000, 4_000
+#: Numerical, for plain work on every row: the rows in a part, which then fits a processor's cache.
+PART_ROWS = 40_000
 
 
 def each_group(function: Work[Result], observations: Observations, job: Job) -> list[Result]:
@@ -37,6 +39,14 @@ def each_batch(function: Work[list[Result]], observations: Observations, job: Jo
     sizes = np.bincount(observations.group)
     batch = (np.cumsum(sizes) - sizes) // BATCH_ROWS
     return _spread(partial(_renumbered, function), observations, batch, HUGE_GROUP, job)
+
+
+def parts_of(observations: Observations) -> list[Integers]:
+    """The rows in the order of their groups, cut into parts that each hold whole groups."""
+    sizes = np.bincount(observations.group)
+    starts = (np.cumsum(sizes) - sizes)[sizes > 0]
+    cuts = starts[np.flatnonzero(np.diff(starts // PART_ROWS)) + 1]
+    return np.split(np.concatenate(observations.group_rows()), cuts)
 
 
 def _spread(

@@ -7,15 +7,18 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
+from functools import partial
 from statistics import NormalDist
 
 import numpy as np
 
-from ..arrays import Booleans, Floats, Integers
+from ..arrays import Booleans, Floats, Integers, expand
 from ..geodesy import Frame, mean_positions
+from ..job import SERIAL_JOB, Job
 from ..observations import Observations
 from ..stats import cell_codes, group_medians
 from ..symmetric import Symmetric
+from .groups import parts_of
 from .result import Location
 
 MOVING = (
@@ -42,10 +45,10 @@ FEWEST, MOST = 6, 1000
 
 
 def flag_moving(
-    observations: Observations, locations: list[Location], axial: bool
+    observations: Observations, locations: list[Location], axial: bool, job: Job
 ) -> list[Location]:
     """`locations`, with those of moving sources made weak."""
-    moving = is_moving(observations, axial)
+    moving = is_moving(observations, axial, job)
     return [
         replace(place, status="weak" if place.status == "located" else place.status, reason=MOVING)
         if moves
@@ -54,16 +57,23 @@ def flag_moving(
     ]
 
 
-def is_moving(observations: Observations, axial: bool = False) -> Booleans:
+def is_moving(observations: Observations, axial: bool = False, job: Job = SERIAL_JOB) -> Booleans:
     """For each group, whether its source plainly moved.
 
     It did if its occasions point at different places, or if its fixed stations' bearings wander.
     Without times only the second can be asked, of the order of the rows.
     """
-    moving = np.zeros(len(observations.group_names), bool)
-    seen = _sample(observations)
-    if not len(seen):
-        return moving
+    has_times = observations.time is not None and not np.isnan(observations.time).all()
+    seen = replace(observations, tags=None, time=observations.time if has_times else None)
+    moving = np.zeros(len(seen.group_names), bool)
+    for groups in job.map(partial(_moving_groups, seen, axial), parts_of(seen)):
+        moving[groups] = True
+    return moving
+
+
+def _moving_groups(observations: Observations, axial: bool, rows: Integers) -> Integers:
+    if not len(seen := _sample(observations, rows)):
+        return seen.group
     groups, group = np.unique(seen.group, return_inverse=True)
     spot = cell_codes(
         group, np.floor(seen.longitude / SPOT + 0.37), np.floor(seen.latitude / SPOT + 0.37)
@@ -72,23 +82,19 @@ def is_moving(observations: Observations, axial: bool = False) -> Booleans:
     moves = _stations_swing(seen, spot, 2 if axial else 1)
     if seen.time is not None:
         moves |= _occasions_differ(seen, spot)
-    moving[groups] = moves
-    return moving
+    return groups[moves]
 
 
-def _sample(seen: Observations) -> Observations:
-    """The rows to look at, by group and time: of a large group, four even stretches."""
-    sizes = np.bincount(seen.group)
-    usable = (sizes >= FEWEST)[seen.group] & ~np.isnan(seen.azimuth)
-    time = None if seen.time is None or np.isnan(seen.time).all() else seen.time
-    rows = np.flatnonzero(usable if time is None else usable & ~np.isnan(time))
-    rows = rows if time is None else rows[np.argsort(time[rows], kind="stable")]
-    rows = rows[np.argsort(seen.group[rows].astype(np.min_scalar_type(len(sizes))), kind="stable")]
-    sizes = np.bincount(seen.group[rows], minlength=len(sizes))
-    if sizes.max() > MOST:
-        place = np.arange(len(rows)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-        rows = rows[place % np.repeat(sizes // 4 + 1, sizes) < MOST // 4]
-    return replace(seen, tags=None, time=time).take(rows)
+def _sample(seen: Observations, rows: Integers) -> Observations:
+    """Of these rows, those to look at, by group and time: of a large group, four even stretches."""
+    group = seen.group[rows]
+    rows = rows[(np.bincount(group)[group] >= FEWEST) & ~np.isnan(seen.azimuth[rows])]
+    if seen.time is not None:
+        rows = rows[~np.isnan(seen.time[rows])]
+        rows = rows[np.lexsort((seen.time[rows], seen.group[rows]))]
+    sizes = np.bincount(seen.group[rows])
+    owner, place = expand(sizes)
+    return seen.take(rows[place % (sizes // 4 + 1)[owner] < MOST // 4 + (sizes <= MOST)[owner]])
 
 
 @np.errstate(divide="ignore", invalid="ignore")
@@ -104,11 +110,8 @@ def _occasions_differ(seen: Observations, spot: Integers) -> Booleans:
     owner = seen.group[np.unique(occasion, return_index=True)[1]]
     kept, index = seen.take(rows), occasion[rows]
     longitude, latitude = mean_positions(seen.longitude, seen.latitude, seen.group)
-    east, north, heading = (
-        Frame(longitude, latitude)
-        .at(kept.group)
-        .project_bearings(kept.longitude, kept.latitude, kept.azimuth)
-    )
+    frames = Frame(longitude, latitude).at(kept.group)
+    east, north, heading = frames.project_bearings(kept.longitude, kept.latitude, kept.azimuth)
     position, normal = east + 1j * north, np.exp(-1j * heading)
 
     def total(values: np.ndarray) -> np.ndarray:

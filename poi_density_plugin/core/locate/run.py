@@ -46,7 +46,7 @@ def locate(
     for group, location in zip(occupied, found.locations):
         locations[group] = location
     if settings.kind != "photos":
-        locations = flag_moving(used, locations, settings.axial)
+        locations = flag_moving(used, locations, settings.axial, job.part(1, 1))
     place = locations[0]
     is_open = used.group_names == (None,) and place.status != "failed" and place.reason != MOVING
     if is_open and has_several_subjects(used, settings.axial):

@@ -8,6 +8,9 @@ import shapely
 from ..arrays import Booleans, Floats
 from .patch import Grid
 
+#: A step east, north, west and south.
+_WAYS = np.array([[1, 0], [0, 1], [-1, 0], [0, -1]])
+
 
 def trace(mask: Booleans) -> shapely.MultiPolygon:
     """The outline of the true cells, holes included, with x in columns and y in rows."""
@@ -38,21 +41,49 @@ def contour(values: Floats, level: float) -> shapely.MultiPolygon:
     """Where `values` exceed `level`, by marching squares. Whole coordinates are cell centres."""
     height = np.full((values.shape[0] + 2, values.shape[1] + 2), -np.inf)
     height[1:-1, 1:-1] = values - level
+    width, height = height.shape[1], height.ravel()
     above = height > 0
-    corners = above[:-1, :-1], above[:-1, 1:], above[1:, 1:], above[1:, :-1]
-    # Each square's south, east, north and west side. Those that are crossed pair up in turn.
-    row, column, side = np.nonzero(np.stack([corners[i] ^ corners[i - 3] for i in range(4)], -1))
-    row, column, upright = row + (side == 2), column + (side == 1), side % 2
-    start, end = height[row, column], height[row + upright, column + 1 - upright]
-    with np.errstate(invalid="ignore"):  # beyond the rim the line runs half a cell out
-        share = np.where(np.isinf(start - end), 0.5, start / (start - end)).clip(0.01, 0.99)
-    points = np.column_stack([column + share * (1 - upright), row + share * upright]) - 1
-    faces = shapely.get_parts(shapely.polygonize(shapely.linestrings(points.reshape(-1, 2, 2))))
-    if len(faces) > 1:  # the contours nest: a face inside an odd number of them is a hole
-        shells = shapely.polygons(shapely.get_exterior_ring(faces))
-        inner = shapely.STRtree(shells).query(shells, "within")[0]
-        faces = faces[np.bincount(inner) % 2 == 1]
-    return shapely.multipolygons(faces)
+    # The line crosses these sides of squares, each of which runs from a cell inside to one outside.
+    steps = np.array([1, width, -1, -width])
+    ends = [np.flatnonzero(above[:-step] != above[step:]) for step in steps[:2]]
+    first, way = np.concatenate(ends), np.repeat([0, 1], [len(each) for each in ends])
+    inside, way = np.where(above[first], [first, way], [first + steps[way], way + 2])
+    outside, left = inside + steps[way], steps[way - 3]
+    # The next side anticlockwise: round the same cell, straight on, or round the outside one.
+    goes_on = above[inside + left]
+    turns = goes_on & above[outside + left]
+    key = 4 * inside + way
+    after = 4 * (inside + goes_on * left + turns * steps[way]) + (way + 1 - goes_on - turns) % 4
+    order = np.argsort(key)
+    path, ring = _cycles(order[np.searchsorted(key, after, sorter=order)].tolist())
+
+    start, end = height[inside], height[outside]  # beyond the rim the line runs half a cell out
+    share = np.where(np.isinf(end), 0.5, start / (start - end)).clip(0.01, 0.99)
+    points = np.column_stack(np.divmod(inside, width)[::-1]) - 1 + share[:, None] * _WAYS[way]
+    rings = shapely.linearrings(points[path], indices=ring) if path else np.zeros(0, object)
+    if len(rings) < 2 or (is_shell := shapely.is_ccw(rings)).all():
+        return shapely.multipolygons(shapely.polygons(rings))
+    # Each ring belongs to the smallest shell that holds it.
+    filled, shells = shapely.polygons(rings), np.flatnonzero(is_shell)
+    shells = shells[np.argsort(shapely.area(filled[shells]))]
+    held, holder = shapely.STRtree(filled[shells]).query(filled, "within")
+    owner = np.full(len(rings), len(shells))
+    np.minimum.at(owner, held, holder)
+    order = np.lexsort((~is_shell, owner))
+    return shapely.multipolygons(shapely.polygons(rings[order], indices=owner[order]))
+
+
+def _cycles(following: list[int]) -> tuple[list[int], list[int]]:
+    """A permutation's elements, cycle by cycle, and the number of each one's cycle."""
+    path, numbers, count = [], [], 0
+    for at in range(len(following)):
+        if following[at] >= 0:
+            while following[at] >= 0:
+                path.append(at)
+                following[at], at = -1, following[at]
+            numbers += [count] * (len(path) - len(numbers))
+            count += 1
+    return path, numbers
 
 
 def to_degrees(cells: shapely.Geometry, grid: Grid) -> shapely.MultiPolygon:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import Booleans, Floats, Points
+from ...arrays import Floats, Points
 from ...bearings.posterior import Posterior
 from ...stats import row_quantiles
 from .batch import GroupBatch
@@ -19,7 +19,6 @@ from .error_models import ErrorModel
 from .fit import Fit
 from .likelihood import CellGeometry
 from .mesh import Mesh
-from .newton import Residuals
 
 #: Fitted to simulated photos of 104 real outlines: the radius in metres of a usual landmark, and
 #: the power to which the framing moves a subject's away from it, reached by half at three photos.
@@ -63,11 +62,12 @@ def with_extent(
     supporting = fitted.residuals.inlier_weight.sum(axis=1)
     which = np.flatnonzero(finds_shapes & fitted.is_photos & (supporting > AIM_CELLS))
     if len(which):
-        aims = AimMap.fit(batch.take(which), fitted.estimate[which], fitted.model.pick(which))
-        for place in np.flatnonzero(aims.is_better).tolist():
+        batch, mesh = _among_cameras(batch, fitted.estimate)
+    for i in which.tolist():
+        one = batch.take([i]), Mesh(mesh.edges[[i]]), fitted.model.pick(i)
+        if aims := AimMap.fit(*one, fitted.residuals.ratio[i]):
             # Aims that scatter over less than the photos frame say nothing of the shape.
-            shaped = aims.subject(place, posteriors[which[place]])
-            results[which[place]] = max(results[which[place]], shaped, key=lambda each: each[1])
+            results[i] = max(results[i], aims.subject(posteriors[i]), key=lambda each: each[1])
     return results
 
 
@@ -79,58 +79,58 @@ def _framed_radius(batch: GroupBatch, distance: Floats, weight: Floats) -> Float
 
 
 class AimMap(NamedTuple):
-    """Where each group's photos are aimed, on even cells along the axes of its cameras."""
+    """Where one group's photos are aimed, on even cells along the axes of its cameras."""
 
-    batch: GroupBatch
-    mesh: Mesh
+    axis: complex
+    edges: Floats
     mass: Floats
     #: Of the part that one photo frames.
-    radius: Floats
-    is_better: Booleans
+    radius: float
 
     @classmethod
-    def fit(cls, batch: GroupBatch, estimate: Points, single: ErrorModel) -> AimMap:
-        """By smoothed expectation-maximisation. The nearer a part, the likelier its photo."""
-        alone = Residuals(batch, estimate, single).ratio
-        batch, mesh = _among_cameras(batch, estimate)
-        cells, weight = mesh.cells, batch.weight.astype("f4")[..., None]
+    def fit(cls, batch: GroupBatch, mesh: Mesh, single: ErrorModel, alone: Floats) -> AimMap | None:
+        """For a batch of one, if the map beats the likelihood ratios of a single point `alone`.
+
+        It is by smoothed expectation-maximisation. The nearer a part, the likelier its photo.
+        """
+        cells, weight = mesh.cells, batch.weight[0].astype("f4")
         model = single._replace(spread=PART_SHARE * single.spread, blur=0 * single.blur)
-        model = ErrorModel(*(np.asarray(column, "f4")[:, None, None] for column in model))
+        model = ErrorModel(*map(np.float32, model))
         geometry = CellGeometry(batch, cells, np.ones_like(cells.x), single.has_gps)
-        # Shape (groups, photos, cells).
-        distance = abs(cells.centre[:, None] - batch.position.astype("c8")[..., None])
-        appeal = 1 / (distance + 2 * np.sqrt(cells.area)[:, None])
-        fit = appeal * geometry.inlier_ratio(model)
+        # Shape (photos, cells).
+        distance = abs(cells.centre - batch.position.astype("c8").T)
+        appeal = 1 / (distance + 2 * np.sqrt(cells.area))
+        fit = appeal * geometry.inlier_ratio(model)[0]
 
         steps = np.linspace(-1, 1, AIM_CELLS, dtype="f4")
-        mass = np.tile(np.exp(-2 * np.hypot(steps, steps[:, None])), (len(batch), 1, 1))
+        mass = np.exp(-2 * np.hypot(steps, steps[:, None]))
         apart = (steps - steps[:, None]) / (steps[1] - steps[0])
         smooth, stray = np.exp(-0.5 * np.minimum((apart / SMOOTHING) ** 2, 30)), model.stray
-        for _ in range(STEPS):
-            column = mass.reshape(len(batch), -1, 1) + np.float32(1e-12)
+        gain = -np.inf
+        for left in reversed(range(STEPS)):
+            column = mass.ravel() + np.float32(1e-12)
             offered, aimed = appeal @ column, fit @ column
             ratio = (1 - stray) * aimed / offered + stray
+            before, gain = gain, weight @ np.log(ratio / alone)
+            # Each step gains less than the one before.
+            if gain + left * max(gain - before, 0) <= SHAPE_COST:
+                return None
             inlier = weight * (1 - stray / ratio)
-            gain = (batch.weight * np.log(ratio[..., 0] / alone)).sum(axis=1)
-            stray = 1 - inlier.sum(axis=1, keepdims=True) / weight.sum(axis=1, keepdims=True)
-            chosen = (inlier / aimed).swapaxes(1, 2) @ fit
-            expected = (inlier / offered).swapaxes(1, 2) @ appeal
-            mass = (column[..., 0] * (chosen / expected)[:, 0]).reshape(mass.shape)
-            mass = smooth @ mass @ smooth
-            mass /= mass.sum(axis=(1, 2), keepdims=True)
-        own = ((fit * distance) @ column / aimed)[..., 0]
-        radius = _framed_radius(batch, own, inlier[..., 0] + 1e-9)
-        return cls(batch, mesh, mass, radius, gain > SHAPE_COST)
+            stray = 1 - inlier.sum() / weight.sum()
+            growth = ((inlier / aimed) @ fit) / ((inlier / offered) @ appeal)
+            mass = smooth @ (column * growth).reshape(mass.shape) @ smooth
+            mass /= mass.sum()
+        own = (fit * distance) @ column / aimed
+        radius = _framed_radius(batch, own[None], inlier[None] + 1e-9)
+        return cls(batch.axis[0], mesh.edges[0], mass, radius[0])
 
-    def subject(self, i: int, posterior: Posterior) -> tuple[Posterior, float]:
-        """One group's subject, and its width in metres."""
-        axis, mass = self.batch.axis[i], self.mass[i]
+    def subject(self, posterior: Posterior) -> tuple[Posterior, float]:
+        """The group's subject, and its width in metres."""
+        axis, flat = self.axis, self.mass.reshape(1, -1)
         # A favourite part is no more of the subject than any other that is clearly aimed at.
-        mass = np.minimum(
-            mass, row_quantiles(mass.reshape(1, -1), mass.reshape(1, -1), np.array([0.5]))
-        )
-        mass, edges = mass / mass.sum(), self.mesh.edges[i] * abs(axis)
-        radius = float(PART_SHARE * self.radius[i] * abs(axis))
+        mass = np.minimum(self.mass, row_quantiles(flat, flat, np.array([0.5])))
+        mass, edges = mass / mass.sum(), self.edges * abs(axis)
+        radius = float(PART_SHARE * self.radius * abs(axis))
         # An even bar is as long as this, and faint outliers count for little.
         width = Mesh(edges[None]).deviations(mass[None])[1].max() / 0.34
         cameras = posterior.cameras * np.exp(1j * (posterior.turn - np.angle(axis)))

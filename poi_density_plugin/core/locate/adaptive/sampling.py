@@ -14,14 +14,13 @@ from ...geodesy import Frame
 from ...job import Job
 from ...observations import DEFAULT_FOV, Observations
 from ...stats import group_quantile, row_hash
+from ..groups import parts_of
 from ..settings import Settings
 from .frames import origins
 from .stations import Stations, merge_repeats
 
 #: Numerical: the stations of a group that its posterior is computed from.
 SAMPLED = 192
-#: Numerical: whole groups go to a worker in parts of about so many rows, which fit its cache.
-PART_ROWS = 40_000
 #: Prior: the most bearings that a stated weight can make one count for.
 HEAVIEST = 5.0
 
@@ -52,12 +51,8 @@ def sample_stations(
         "log_range": log_range,
         "stray_range": stray_range,
     }
-    sizes = np.bincount(observations.group)
-    starts = np.cumsum(sizes) - sizes
-    cuts = starts[np.flatnonzero(np.diff(starts // PART_ROWS)) + 1]
-    parts = np.split(np.concatenate(observations.group_rows()), cuts)
     sample = partial(_sample, replace(observations, tags=None), whole, settings.axial)
-    groups, stations, rows = zip(*job.map(sample, parts))
+    groups, stations, rows = zip(*job.map(sample, parts_of(observations)))
     return Groups(*map(np.concatenate, zip(*groups))), _joined(stations), _joined(rows)
 
 
