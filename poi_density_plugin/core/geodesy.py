@@ -11,7 +11,7 @@ import numpy as np
 import shapely
 from pyproj import Geod
 
-from .arrays import Floats, Integers, Objects
+from .arrays import Booleans, Floats, Integers, Objects
 
 #: Karney's geodesics. pyproj's `CRS` and `Transformer` crash on QGIS's pooled threads: keep out.
 GEOD = Geod(ellps="WGS84")
@@ -131,7 +131,7 @@ class Frame:
         """The frame centred on these positions."""
         return cls(*mean_position(longitude, latitude))
 
-    def at(self, which: Integers) -> Frame:
+    def at(self, which: Integers | Booleans) -> Frame:
         """The frames of these origins, which may repeat."""
         frames = Frame(self.longitude[which], self.latitude[which])
         vars(frames)["_origin"] = tuple(each[which] for each in self._origin)

@@ -13,9 +13,8 @@ from ..symmetric import Symmetric
 
 #: The semi-axes of a 95% ellipse in standard deviations: the root of χ² with 2 degrees.
 ELLIPSE_SCALE = math.sqrt(-2 * math.log(0.05))
-#: Numerical: the corners of the polygon, and how far out they lie so that it has the full area.
+#: Numerical: the corners of the polygon, which has all but 0.5% of the area.
 VERTICES = 36
-OUTSET = math.sqrt(math.tau / VERTICES / math.sin(math.tau / VERTICES))
 
 
 def ellipses(longitude: Floats, latitude: Floats, covariance: Floats) -> Objects:
@@ -25,6 +24,6 @@ def ellipses(longitude: Floats, latitude: Floats, covariance: Floats) -> Objects
     turn = np.linspace(0, math.tau, VERTICES, endpoint=False)[:, None]
     ring = (major * np.cos(turn) + 1j * minor * np.sin(turn)) * matrix.major_axis()
     degrees = Frame(longitude, latitude).unproject(
-        *(OUTSET * ELLIPSE_SCALE * v for v in (ring.real, ring.imag))
+        *(ELLIPSE_SCALE * v for v in (ring.real, ring.imag))
     )
     return shapely.multipolygons(shapely.polygons(np.stack(degrees).T)[:, None])

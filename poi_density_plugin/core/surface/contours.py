@@ -75,7 +75,8 @@ def contour(values: Floats, level: float) -> shapely.MultiPolygon:
 
 def _cycles(following: list[int]) -> tuple[list[int], list[int]]:
     """A permutation's elements, cycle by cycle, and the number of each one's cycle."""
-    path, numbers, count = [], [], 0
+    numbers: list[int] = []
+    path, count = [], 0
     for at in range(len(following)):
         if following[at] >= 0:
             while following[at] >= 0:

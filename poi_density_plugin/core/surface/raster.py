@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import Floats
 
 #: The side of a block in the file, and of one in memory. Small sites must cost little in both.
-BLOCK, TILE = 64, 32
+BLOCK, TILE = 128, 32
 #: The side of the smallest overview, at most.
 THUMBNAIL = 256
 #: GDAL's creation options. Blocks that are never written take no room and read as 0.

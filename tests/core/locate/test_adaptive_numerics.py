@@ -82,14 +82,15 @@ def test_the_evidence_agrees_with_a_dense_integral(count, error):
     rng = np.random.default_rng(count)
     batch, grid = batch_of(aimed(ring(rng, count), 0, rng.normal(0, error, count)))
     rough = Quadrature.of(batch, grid)
-    best = rough.log_evidence[0, :, 1].argmax()
+    best = rough.evidence[0, :, 1].argmax()
     spiral = Spiral(batch.point(13.74, 51.05)[:, None], 0.05, 0.05, 3.0, 40_000)
     cells = spiral.cells(spiral.points(), spiral.density(spiral.points()))
     features = Features.of(batch, cells)
     prior = features.log_masses(batch, cells)[0, 1] - Ground.of(batch).log_total[0, 1]
     logs = log_likelihood(batch, cells, np.exp(features.log_distance), grid.models.pick([best]))
     assert np.exp(prior).sum() == pytest.approx(1, abs=0.05)
-    assert rough.log_evidence[0, best, 1] == pytest.approx(
+    noise = rough.evidence[0, grid.models.stray == 1, 1]
+    assert np.log(rough.evidence[0, best, 1] / noise) == pytest.approx(
         np.logaddexp.reduce(batch.power * logs[0, 0] + prior), abs=0.25
     )
 

@@ -41,8 +41,8 @@ def batches(
         arrays["weight"] *= is_real
         arrays |= framed(place[station], arrays, variance[station] if is_stated else None, unit)
         frames = chosen, groups.longitude[chosen], groups.latitude[chosen]
-        shared = {"limit": settings.max_distance, "is_axial": settings.axial}
-        batch = GroupBatch(*frames, share=groups.share[chosen], **shared, **arrays)
+        arrays["share"] = groups.share[chosen]
+        batch = GroupBatch(*frames, limit=settings.max_distance, is_axial=settings.axial, **arrays)
         owner, rank = expand(groups.rows[chosen])
         own = firsts[chosen][owner] + rank
         result.append((batch, Rows(owner=owner, **{k: v[own] for k, v in rows.items()})))

@@ -18,7 +18,9 @@ from .standpoints import Features
 #: Numerical: the bearings of a group that are searched on.
 SEARCHED = 96
 #: Numerical: points over all the ground, how many of them are kept, and points round the peak.
-WIDE, KEPT, LOCAL = 160, 24, 32
+WIDE, KEPT, LOCAL = 224, 24, 32
+#: Numerical: the points over all the ground crowd within this many spreads of the cameras.
+CORE = 0.7
 #: Numerical: a model this far behind the best, in log likelihood, is not worth integrating in
 #: a group of so many bearings.
 HOPELESS, MANY = 7.0, 32
@@ -46,7 +48,7 @@ class Ground(NamedTuple):
 
     @classmethod
     def of(cls, batch: GroupBatch) -> Ground:
-        spiral = Spiral(batch.centre[:, None], 1.0, 1.0, 3.0, WIDE)
+        spiral = Spiral(batch.centre[:, None], CORE, CORE, 3.0, WIDE)
         origin = spiral._replace(centre=np.zeros((1, 1), complex))
         cells = spiral.cells(spiral.points(), origin.density(origin.points()))
         features = Features.of(batch, cells)

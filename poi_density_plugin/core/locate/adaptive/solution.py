@@ -95,10 +95,12 @@ def _solutions(
     kind = np.where(fitted.is_photos, "photos", "instrument")
     posteriors = _posteriors(fitted, mesh, mass)
     subjects = with_extent(fitted, posteriors, wanted.density or wanted.footprint)
-    degrees, covariances = batch.degrees(fitted.estimate), _covariances(fitted, mesh, offset, mass)
+    degrees, (shape, is_inside) = batch.degrees(fitted.estimate), _ellipses(mesh, offset, mass)
+    north = Frame(batch.longitude, batch.latitude).project_bearings(*degrees, 0.0)[2]
+    covariances = shape.turned(batch.axis * np.exp(1j * north)).entries()
     regions = np.full(len(batch), None)
     if wanted.uncertainty:
-        which = _is_elliptical(mesh, mass, covariances / batch.scale[:, None] ** 2)
+        which = _is_elliptical(mesh, mass, is_inside)
         regions[which] = ellipses(degrees[0][which], degrees[1][which], covariances[which])
     columns = zip(
         weak_reasons(fitted, radius, has_rival),
@@ -155,23 +157,19 @@ def _holding(distance: Floats, mass: Floats) -> Floats:
     return row_quantiles(distance, mass.reshape(distance.shape), np.array([CONFIDENCE]))[:, 0]
 
 
-def _is_elliptical(mesh: Mesh, mass: Floats, covariances: Floats) -> Booleans:
-    """Whether each ellipse is hardly larger than the smallest area that holds as much."""
+def _is_elliptical(mesh: Mesh, mass: Floats, is_inside: Booleans) -> Booleans:
+    """Whether each ellipse's cells are hardly more ground than the least that holds as much."""
     area = mesh.cells.area
     sparseness = area / mass.reshape(area.shape)
     least = (area * (sparseness <= _holding(sparseness, mass)[:, None])).sum(axis=1)
-    east, north, both = covariances.T
-    return np.pi * ELLIPSE_SCALE**2 * np.sqrt(abs(east * north - both**2)) < ELLIPTICAL * least
+    return (area * is_inside).sum(axis=1) < ELLIPTICAL * least
 
 
-def _covariances(fitted: Fit, mesh: Mesh, offset: Points, mass: Floats) -> Floats:
-    """Of the ellipses that have the posterior's shape and hold 95% of it: east, north and both."""
+def _ellipses(mesh: Mesh, offset: Points, mass: Floats) -> tuple[Symmetric, Booleans]:
+    """The covariances whose ellipses have the posterior's shape and hold 95%, and their cells."""
     x, y = mesh.deviations(mass)[1].T.astype("f4")[..., None]
     core = mass.reshape(offset.shape) / (4 + (offset.real / x) ** 2 + (offset.imag / y) ** 2)
     shape = Symmetric.moment(offset, core.astype(float))
-    shape = shape.scaled(_holding(shape.inverse().norm(offset), mass) / ELLIPSE_SCALE**2)
-    axis, batch = fitted.batch.axis, fitted.batch
-    north = Frame(batch.longitude, batch.latitude).project_bearings(
-        *batch.degrees(fitted.estimate), 0.0
-    )[2]
-    return shape.turned(axis * np.exp(1j * north)).entries()
+    squared = shape.inverse().norm(offset)
+    size = _holding(squared, mass)
+    return shape.scaled(size / ELLIPSE_SCALE**2), squared <= size[:, None]
