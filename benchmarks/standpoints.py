@@ -21,7 +21,7 @@ from poi_density_plugin.core.evaluate.simulate import simulate
 from poi_density_plugin.core.job import SERIAL_JOB
 from poi_density_plugin.core.locate.adaptive import standpoints
 from poi_density_plugin.core.locate.adaptive.batching import batches
-from poi_density_plugin.core.locate.adaptive.cells import Cells
+from poi_density_plugin.core.locate.adaptive.cells import FINE, Cells
 from poi_density_plugin.core.locate.adaptive.search import Ground
 from poi_density_plugin.core.locate.adaptive.standpoints import PATTERNS, Features, Pattern
 from poi_density_plugin.core.locate.run import locate
@@ -42,7 +42,7 @@ def examples(layers: Sequence[Dataset], are_photos: bool) -> Examples:
         for batch, _ in batches(seen, np.full(len(seen), -1), Settings(), SERIAL_JOB):
             true = Cells.at(batch.point(truth.longitude[batch.group], truth.latitude[batch.group]))
             true = true._replace(area=np.ones_like(true.area))
-            cells = Cells(*map(np.hstack, zip(true, Ground.of(batch).cells)))
+            cells = Cells(*map(np.hstack, zip(true, Ground.of(batch, FINE).cells)))
             features = Features.of(batch, cells)
             rest = np.log(cells.area) + are_photos * features.log_photo_factor(batch.scale)
             parts.append([*features, rest])

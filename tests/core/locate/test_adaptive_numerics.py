@@ -5,7 +5,7 @@ import pytest
 
 from poi_density_plugin.core.bearings.rounding import rounding_variance
 from poi_density_plugin.core.job import SERIAL_JOB
-from poi_density_plugin.core.locate.adaptive.cells import Cells, Spiral
+from poi_density_plugin.core.locate.adaptive.cells import COARSE, FINE, Cells, Spiral
 from poi_density_plugin.core.locate.adaptive.error_models import ErrorModel
 from poi_density_plugin.core.locate.adaptive.layer import learn
 from poi_density_plugin.core.locate.adaptive.likelihood import log_likelihood
@@ -78,15 +78,16 @@ def test_the_score_is_the_gradient_of_the_likelihood_on_the_grid(is_light):
 
 
 @pytest.mark.parametrize(("count", "error"), [(3, 5), (6, 1), (20, 12)])
-def test_the_evidence_agrees_with_a_dense_integral(count, error):
+@pytest.mark.parametrize("resolution", [COARSE, FINE])
+def test_the_evidence_agrees_with_a_dense_integral(count, error, resolution):
     rng = np.random.default_rng(count)
     batch, grid = batch_of(aimed(ring(rng, count), 0, rng.normal(0, error, count)))
-    rough = Quadrature.of(batch, grid)
+    rough = Quadrature.of(batch, grid, resolution)
     best = rough.evidence[0, :, 1].argmax()
     spiral = Spiral(batch.point(13.74, 51.05)[:, None], 0.05, 0.05, 3.0, 40_000)
     cells = spiral.cells(spiral.points(), spiral.density(spiral.points()))
     features = Features.of(batch, cells)
-    prior = features.log_masses(batch, cells)[0, 1] - Ground.of(batch).log_total[0, 1]
+    prior = features.log_masses(batch, cells)[0, 1] - Ground.of(batch, resolution).log_total[0, 1]
     logs = log_likelihood(batch, cells, np.exp(features.log_distance), grid.models.pick([best]))
     assert np.exp(prior).sum() == pytest.approx(1, abs=0.05)
     noise = rough.evidence[0, grid.models.stray == 1, 1]

@@ -17,6 +17,7 @@ import numpy as np
 from ...arrays import Floats, Integers, Points
 from ...bearings.posterior import CONFIDENCE
 from .batch import GroupBatch
+from .cells import COARSE
 from .error_models import ErrorModel
 from .fit import Fit
 from .newton import Residuals
@@ -57,7 +58,7 @@ def find_pair(fitted: Fit, fits_spread: bool) -> Pair | None:
     model = single._replace(
         spread=single.spread * sharper, blur=single.blur * sharper, stray=(1 + single.stray) / 2
     )
-    ground = Ground.of(sample)
+    ground = Ground.of(sample, COARSE)
 
     def peak(rival: Points | None, model: ErrorModel) -> tuple[Points, ErrorModel]:
         rest = sample if rival is None else _without(sample, rival, model)

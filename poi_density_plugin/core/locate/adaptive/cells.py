@@ -13,6 +13,21 @@ from ...stats import GOLDEN
 FAINTEST = -70
 
 
+class Resolution(NamedTuple):
+    """How many cells a posterior is evaluated on."""
+
+    #: In the first look: over all the ground, how many of those are kept, and round the peak.
+    wide: int
+    kept: int
+    local: int
+    #: Along the side of the final mesh.
+    side: int
+
+
+#: Numerical: for a posterior that is narrow or smooth, and for any other.
+COARSE, FINE = Resolution(160, 16, 32, 16), Resolution(448, 80, 80, 26)
+
+
 class Cells(NamedTuple):
     """Arrays of shape (groups, cells), in single precision."""
 

@@ -10,8 +10,8 @@ import numpy as np
 from ...arrays import Booleans, Floats, Integers, Points
 from ...symmetric import Symmetric
 from .batch import GroupBatch, likelihood_power
-from .cells import FAINTEST, normalise
-from .error_models import ErrorModel
+from .cells import COARSE, FAINTEST, FINE, normalise
+from .error_models import ErrorModel, ErrorModelGrid
 from .likelihood import log_likelihood
 from .mesh import Mesh
 from .newton import Residuals, find_peak
@@ -19,10 +19,13 @@ from .pooling import Hyperparameters, responsibilities
 from .search import SEARCHED, Quadrature
 from .standpoints import IS_PHOTOS, Features
 
-#: Numerical: cells along the side of the mesh.
-MESH_CELLS = 16
-#: Numerical: a mesh is too coarse if one cell holds more of the probability than this.
-COARSE = 0.15
+#: Numerical: a posterior is narrow if all but the first share of it lies within the second share
+#: of the viewing distance from its peak.
+TAIL, NARROW = 0.02, 0.4
+#: Numerical: so many bearings leave a smooth posterior. Fewer may leave ridges along their lines.
+SMOOTH = 16
+#: Numerical: a mesh is too coarse if one cell holds this many times its share of the probability.
+CROWDED = 40
 #: Numerical: the posterior mixes this many error models over the root of the number of bearings.
 MODELS = 12
 #: Prior: at this χ², an instrument's estimate is halfway from the crossing to the median.
@@ -80,18 +83,38 @@ class Fit:
         return replace(self, mesh=mesh, estimate=self.estimate + shift) if shift.any() else self
 
 
+def fit_in_parts(learned: Hyperparameters, batch: GroupBatch) -> list[tuple[Integers, Fit]]:
+    """The groups whose posterior is narrow or smooth, on few cells, and then the others.
+
+    Each fit comes with its groups' places in the batch.
+    """
+    rough, prior = Quadrature.of(batch, learned.grid, COARSE), learned.prior(batch)
+    mass = rough.posterior(responsibilities(rough.evidence, prior))
+    is_far = abs(rough.cells.centre - rough.peak[:, None]) > NARROW * rough.distance[:, None]
+    is_simple = ((mass * is_far).sum(axis=1) < TAIL) | (batch.weight.sum(axis=1) >= SMOOTH)
+    parts = []
+    if len(groups := np.flatnonzero(is_simple)):
+        parts.append((groups, _fit(learned.grid, rough.take(groups), prior[groups], COARSE.side)))
+    if len(groups := np.flatnonzero(~is_simple)):
+        parts.append((groups, fit(learned, batch.take(groups))))
+    return parts
+
+
 def fit(learned: Hyperparameters, batch: GroupBatch) -> Fit:
-    models = learned.grid.models
-    rough = Quadrature.of(batch, learned.grid)
-    batch, prior = rough.batch, learned.prior(batch)
-    chance = responsibilities(rough.evidence, prior)
+    """On cells that resolve any posterior."""
+    rough = Quadrature.of(batch, learned.grid, FINE)
+    return _fit(learned.grid, rough, learned.prior(batch), FINE.side)
+
+
+def _fit(grid: ErrorModelGrid, rough: Quadrature, prior: Floats, side: int) -> Fit:
+    batch, models, chance = rough.batch, grid.models, responsibilities(rough.evidence, prior)
     by_model, is_noise = chance @ np.ones(len(IS_PHOTOS)), models.stray == 1
 
     chosen = _representatives(by_model, models, max(round(MODELS / np.sqrt(batch.size)), 2))
     shares = np.take_along_axis(prior, chosen[..., None], axis=1)
     shares = (shares / shares.sum(axis=2, keepdims=True)).astype("f4")
     model, is_photos = _typical(by_model, models), (chance @ IS_PHOTOS).sum(axis=1) > 0.5
-    is_independent = learned.grid.is_stated & ~is_photos
+    is_independent = grid.is_stated & ~is_photos
     power = np.where(is_independent, 1, batch.power)
 
     def fill(mesh: Mesh, groups: Any) -> Floats:
@@ -103,15 +126,15 @@ def fit(learned: Hyperparameters, batch: GroupBatch) -> Fit:
             part, cells, np.exp(features.log_distance), models.pick(chosen[groups])
         )
         mass = normalise(logs * power[groups, None, None].astype("f4") + log_prior)[0]
-        return mass.mean(axis=1).reshape(-1, MESH_CELLS, MESH_CELLS)
+        return mass.mean(axis=1).reshape(-1, side, side)
 
-    mesh = Mesh.over(rough.cells, rough.posterior(chance), batch.reach, MESH_CELLS)
+    mesh = Mesh.over(rough.cells, rough.posterior(chance), batch.reach, side)
     mass = fill(mesh, slice(None))
     for _ in range(3):  # where the peak is sharper than the first look showed, close in on it
-        if not len(coarse := np.flatnonzero(mass.max(axis=(1, 2)) > COARSE)):
+        if not len(coarse := np.flatnonzero(mass.max(axis=(1, 2)) > CROWDED / side**2)):
             break
         flat = mass[coarse].reshape(len(coarse), -1)
-        finer = Mesh.over(mesh.cells.take(coarse), flat, batch.reach[coarse], MESH_CELLS)
+        finer = Mesh.over(mesh.cells.take(coarse), flat, batch.reach[coarse], side)
         mesh = Mesh(mesh.edges.copy())
         mesh.edges[coarse], mass[coarse] = finer.edges, fill(finer, coarse)
 

@@ -18,7 +18,7 @@ from .batch import GroupBatch
 from .batching import batches
 from .biases import estimate_effects
 from .error_models import ErrorModelGrid
-from .fit import fit
+from .fit import Fit, fit_in_parts
 from .observers import NOBODY, identify
 from .pooling import BEARINGS, Hyperparameters, sample_groups
 from .rows import Rows
@@ -52,7 +52,7 @@ def learn(
         shown = [(b.observer != NOBODY).any(axis=1) & ~is_known[b.group] for b in groups]
         sample = sample_groups(_only(groups, shown), 4 * BEARINGS)
         sample += _only(groups, [is_known[batch.group] for batch in groups])
-        fits = list(job.part(0.4, 0.7).map(partial(fit, learned), sample))
+        fits = _fits(learned, sample, job.part(0.4, 0.7))
         effects = estimate_effects(fits, [truth(f.batch) for f in fits], count, job.part(0.7, 0.75))
         groups = [effects.corrected(batch) for batch in groups]
         rows = [effects.corrected_rows(each) for each in rows]
@@ -66,11 +66,15 @@ def learn(
         known = _only(groups, [is_known[batch.group] for batch in groups])
         parts = [
             (f.estimate - truth(f.batch), total_variance(f), f.residuals.distance)
-            for f in job.part(0.95, 1).map(partial(fit, learned), known)
+            for f in _fits(learned, known, job.part(0.95, 1))
         ]
         model = replace(model, calibration=Calibration.of(*map(np.concatenate, zip(*parts))))
         job.log(f"Known subjects: {is_known.sum()}. {_told(model.calibration)}")
     return model, list(zip(groups, rows)), observers
+
+
+def _fits(learned: Hyperparameters, groups: list[GroupBatch], job: Job) -> list[Fit]:
+    return [fit for parts in job.map(partial(fit_in_parts, learned), groups) for _, fit in parts]
 
 
 def _told(calibration: Calibration) -> str:

@@ -17,6 +17,7 @@ from ...geodesy import EARTH_RADIUS, unit_vectors
 from ...job import Job
 from ...stats import GOLDEN
 from .batch import GroupBatch
+from .cells import COARSE
 from .error_models import ErrorModelGrid
 from .search import SEARCHED, Quadrature
 from .standpoints import PATTERNS
@@ -123,4 +124,4 @@ def _traits(batch: GroupBatch) -> Floats:
 
 
 def _evidence(grid: ErrorModelGrid, batch: GroupBatch) -> Floats:
-    return Quadrature.of(batch.sample(SEARCHED), grid).evidence
+    return Quadrature.of(batch.sample(SEARCHED), grid, COARSE).evidence

@@ -31,10 +31,12 @@ class Rows(NamedTuple):
 
     def of_groups(self, groups: Integers) -> tuple[Booleans, Rows]:
         """Which rows are of these sorted groups, and those rows for a batch of them alone."""
-        chosen = np.isin(self.owner, groups)
+        place = np.full(self.owner[-1] + 1, -1)
+        place[groups] = np.arange(len(groups))
+        chosen = (owner := place[self.owner]) >= 0
         columns: list[Any] = [column[chosen] for column in self]
         rows = Rows(*columns)
-        return chosen, rows._replace(owner=np.searchsorted(groups, rows.owner))
+        return chosen, rows._replace(owner=owner[chosen])
 
     def consult(self, fitted: Fit) -> tuple[Points, Floats]:
         """How far the rows outside the sample move each estimate, by one step of Newton's method,

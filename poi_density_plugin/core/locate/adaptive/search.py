@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...arrays import Floats, Points
+from ...arrays import Floats, Integers, Points
 from ...symmetric import Symmetric
 from .batch import GroupBatch
-from .cells import FAINTEST, Cells, Spiral, normalise
+from .cells import FAINTEST, Cells, Resolution, Spiral, normalise
 from .error_models import ErrorModel, ErrorModelGrid
 from .likelihood import log_likelihood
 from .newton import find_peak
@@ -17,10 +17,6 @@ from .standpoints import Features
 
 #: Numerical: the bearings of a group that are searched on.
 SEARCHED = 96
-#: Numerical: points over all the ground, how many of them are kept, and points round the peak.
-WIDE, KEPT, LOCAL = 224, 24, 32
-#: Numerical: the points over all the ground crowd within this many spreads of the cameras.
-CORE = 0.7
 #: Numerical: a model this far behind the best, in log likelihood, is not worth integrating in
 #: a group of so many bearings.
 HOPELESS, MANY = 7.0, 32
@@ -47,8 +43,8 @@ class Ground(NamedTuple):
     log_total: Floats
 
     @classmethod
-    def of(cls, batch: GroupBatch) -> Ground:
-        spiral = Spiral(batch.centre[:, None], CORE, CORE, 3.0, WIDE)
+    def of(cls, batch: GroupBatch, resolution: Resolution) -> Ground:
+        spiral = Spiral(batch.centre[:, None], 1.0, 1.0, 3.0, resolution.wide)
         origin = spiral._replace(centre=np.zeros((1, 1), complex))
         cells = spiral.cells(spiral.points(), origin.density(origin.points()))
         features = Features.of(batch, cells)
@@ -57,7 +53,7 @@ class Ground(NamedTuple):
 
     def find_mode(
         self, batch: GroupBatch, scouts: ErrorModel, fits_spread: bool = True
-    ) -> tuple[Floats, Points, ErrorModel, Symmetric]:
+    ) -> tuple[Floats, Integers, Points, ErrorModel, Symmetric]:
         """A rough posterior, its peak, the errors that suit it, and the posterior's precision."""
         likelihood = log_likelihood(batch, self.cells, self.distance, scouts)
         mass, evidence = normalise(likelihood + np.log(self.mass.mean(axis=1))[:, None])
@@ -83,6 +79,9 @@ class Quadrature(NamedTuple):
     #: Turned so that the x axis follows the direction in which the peak is least certain.
     batch: GroupBatch
     cells: Cells
+    #: The peak, and the usual distance from which the cameras see it.
+    peak: Points
+    distance: Floats
     log_total: Floats
     #: Shape (groups, patterns, cells).
     prior: Floats
@@ -92,10 +91,10 @@ class Quadrature(NamedTuple):
     evidence: Floats
 
     @classmethod
-    def of(cls, batch: GroupBatch, grid: ErrorModelGrid) -> Quadrature:
+    def of(cls, batch: GroupBatch, grid: ErrorModelGrid, resolution: Resolution) -> Quadrature:
         """Multiple importance sampling from two spirals: one over all ground, one at the peak."""
         sample = batch.sample(SEARCHED)
-        ground = Ground.of(sample)
+        ground = Ground.of(sample, resolution)
         mass, peak, _, precision = ground.find_mode(sample, SCOUTS)
         turn = precision.inverse().major_axis()
         batch, peak = batch.turned(turn), peak / turn
@@ -105,9 +104,9 @@ class Quadrature(NamedTuple):
         width, height = 1.5 * np.sqrt(2 / np.maximum(stiffness, 1e-12 * precision.trace))[..., None]
         extent = 0.3 * np.hypot(abs(peak - batch.centre), 1)[:, None]
         tail = np.maximum(np.log1p((extent / height) ** 2) / 2.5, 1)
-        local = Spiral(peak[:, None], width, height, tail, LOCAL)
+        local = Spiral(peak[:, None], width, height, tail, resolution.local)
         wide = ground.spiral._replace(centre=batch.centre[:, None])
-        kept = np.argsort(-mass, axis=1)[:, :KEPT]
+        kept = np.argsort(-mass, axis=1)[:, : resolution.kept]
         points = ground.cells.pick(kept).centre / turn[:, None], local.points()
         parts = (
             s.cells(at, wide.density(at) + local.density(at))
@@ -119,7 +118,8 @@ class Quadrature(NamedTuple):
         prior = np.exp(
             (features.log_masses(sample, cells) - ground.log_total[..., None]).clip(FAINTEST)
         )
-        logs = _log_likelihood(sample, cells, np.exp(features.log_distance), grid.models)
+        few = np.r_[: resolution.kept : 8, resolution.kept + np.arange(2)]
+        logs = _log_likelihood(sample, cells, np.exp(features.log_distance), grid.models, few)
         logs *= sample.power.astype("f4")[:, None, None]
         top = logs.max(axis=(1, 2), keepdims=True)
         logs -= top
@@ -129,7 +129,12 @@ class Quadrature(NamedTuple):
         rest = np.maximum(1 - prior.sum(axis=2), 1e-9)[:, None]
         evidence = np.exp((stray[..., None] - top).clip(-600, 600)) * rest
         evidence += likelihood @ prior.transpose(0, 2, 1)
-        return cls(batch, cells, ground.log_total, prior, likelihood, evidence)
+        distance = np.exp(features.log_distance[:, resolution.kept])
+        return cls(batch, cells, peak, distance, ground.log_total, prior, likelihood, evidence)
+
+    def take(self, groups: Integers) -> Quadrature:
+        rest: list[Any] = [column[groups] for column in self[2:]]
+        return Quadrature(self.batch.take(groups), self.cells.take(groups), *rest)
 
     def posterior(self, chance: Floats) -> Floats:
         """Each cell's probability, if pairs of a model and a pattern have these."""
@@ -140,13 +145,12 @@ class Quadrature(NamedTuple):
 
 
 def _log_likelihood(
-    batch: GroupBatch, cells: Cells, distance: Floats, models: ErrorModel
+    batch: GroupBatch, cells: Cells, distance: Floats, models: ErrorModel, few: Integers
 ) -> Floats:
-    """`log_likelihood`, but models that are hopeless on a few cells are spared the others."""
+    """`log_likelihood`, but models that are hopeless on a `few` cells are spared the others."""
     if batch.size < MANY:
         return log_likelihood(batch, cells, distance, models)
-    few = slice(None), np.r_[:KEPT:4, KEPT : KEPT + 2]
-    best = log_likelihood(batch, cells.take(few), distance[few], models).max(axis=2)
+    best = log_likelihood(batch, cells.take(np.s_[:, few]), distance[:, few], models).max(axis=2)
     # The lead must be a model's that either kind may have.
     lag = (best[:, ~models.is_light].max(axis=1, keepdims=True) - best) * batch.power[:, None]
     is_hopeful = (lag < HOPELESS).any(axis=0) | (models.stray == 1)

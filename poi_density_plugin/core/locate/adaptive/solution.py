@@ -20,7 +20,7 @@ from .bimodality import find_pair
 from .diagnostics import weak_reasons
 from .error_models import HEAVY_SCALE, LIGHT_SCALE
 from .extent import with_extent
-from .fit import Fit, fit
+from .fit import Fit, fit, fit_in_parts
 from .layer import LayerModel
 from .mesh import Mesh
 from .rows import Rows
@@ -56,13 +56,23 @@ class Solution(NamedTuple):
 def solve(
     model: LayerModel, batch: GroupBatch, rows: Rows, wanted: Wanted
 ) -> tuple[list[Solution], Floats]:
-    """Each group's solution, and each row's probability of showing its subject.
+    """The groups' solutions in any order, and each row's probability of showing its subject.
 
     Unless a density or a footprint is wanted, subjects are taken to be compact, to save time.
     """
-    fitted = fit(model.learned, batch)
+    solutions, aimed = [], np.empty(len(rows.row), "f4")
+    for groups, fitted in fit_in_parts(model.learned, batch):
+        chosen, own = rows.of_groups(groups)
+        found, aimed[chosen] = _solve(model, fitted, own, wanted)
+        solutions += found
+    return solutions, aimed
+
+
+def _solve(
+    model: LayerModel, fitted: Fit, rows: Rows, wanted: Wanted
+) -> tuple[list[Solution], Floats]:
     shift, aimed = rows.consult(fitted)
-    solutions = _solutions(model, fitted.moved(shift), np.zeros(len(batch), bool), wanted)
+    solutions = _solutions(model, fitted.moved(shift), np.zeros(len(shift), bool), wanted)
     if pair := find_pair(fitted, fits_spread=not model.learned.grid.is_stated):
         stronger, weaker = (fit(model.learned, each) for each in (pair.stronger, pair.weaker))
         chosen, own = rows.of_groups(pair.group)
