@@ -97,6 +97,7 @@ class AimMap(NamedTuple):
         model = single._replace(spread=PART_SHARE * single.spread, blur=0 * single.blur)
         model = ErrorModel(*map(np.float32, model))
         geometry = CellGeometry(batch, cells, np.ones_like(cells.x), single.has_gps)
+        geometry.fixed += geometry.least  # the part that is aimed at is anywhere in its cell
         # Shape (photos, cells).
         distance = abs(cells.centre - batch.position.astype("c8").T)
         appeal = 1 / (distance + 2 * np.sqrt(cells.area))
