@@ -200,6 +200,7 @@ def _write_geotiff(
     job: Job,
 ) -> None:
     options = [f"{key}={value}" for key, value in GEOTIFF_OPTIONS.items()]
+    options.append(f"NUM_THREADS={job.threads}")
     shape = raster.columns, raster.rows, 1
     file = gdal.GetDriverByName("GTiff").Create(str(path), *shape, gdal.GDT_Float32, options)
     try:

@@ -89,7 +89,7 @@ class GroupBatch:
     def part(self, bearings: slice) -> GroupBatch:
         return replace(self, **{k: v[:, bearings] for k, v in self._arrays() if v.ndim > 1})
 
-    def _arrays(self) -> list[tuple[str, np.ndarray]]:
+    def _arrays(self) -> list[tuple[str, Any]]:
         return [(k, v) for k, v in vars(self).items() if isinstance(v, np.ndarray)]
 
     def sample(self, count: int) -> GroupBatch:

@@ -92,7 +92,7 @@ def fit_in_parts(learned: Hyperparameters, batch: GroupBatch) -> list[tuple[Inte
     mass = rough.posterior(responsibilities(rough.evidence, prior))
     is_far = abs(rough.cells.centre - rough.peak[:, None]) > NARROW * rough.distance[:, None]
     is_simple = ((mass * is_far).sum(axis=1) < TAIL) | (batch.weight.sum(axis=1) >= SMOOTH)
-    parts = []
+    parts: list[tuple[Integers, Fit]] = []
     if len(groups := np.flatnonzero(is_simple)):
         parts.append((groups, _fit(learned.grid, rough.take(groups), prior[groups], COARSE.side)))
     if len(groups := np.flatnonzero(~is_simple)):

@@ -53,7 +53,7 @@ class Ground(NamedTuple):
 
     def find_mode(
         self, batch: GroupBatch, scouts: ErrorModel, fits_spread: bool = True
-    ) -> tuple[Floats, Integers, Points, ErrorModel, Symmetric]:
+    ) -> tuple[Floats, Points, ErrorModel, Symmetric]:
         """A rough posterior, its peak, the errors that suit it, and the posterior's precision."""
         likelihood = log_likelihood(batch, self.cells, self.distance, scouts)
         mass, evidence = normalise(likelihood + np.log(self.mass.mean(axis=1))[:, None])
