@@ -14,7 +14,7 @@ FAINTEST = -70
 
 
 class Resolution(NamedTuple):
-    """How many cells a posterior is evaluated on."""
+    """On how many cells, and under how many error models, a posterior is evaluated."""
 
     #: In the first look: over all the ground, how many of those are kept, and round the peak.
     wide: int
@@ -22,10 +22,12 @@ class Resolution(NamedTuple):
     local: int
     #: Along the side of the final mesh.
     side: int
+    #: The error models that are mixed there, times the root of the number of bearings.
+    models: int
 
 
 #: Numerical: for a posterior that is narrow or smooth, and for any other.
-COARSE, FINE = Resolution(160, 16, 32, 16), Resolution(448, 80, 80, 26)
+COARSE, FINE = Resolution(160, 16, 32, 16, 8), Resolution(448, 80, 80, 26, 12)
 
 
 class Cells(NamedTuple):

@@ -10,7 +10,7 @@ import numpy as np
 from ...arrays import Booleans, Floats, Integers, Points
 from ...symmetric import Symmetric
 from .batch import GroupBatch, likelihood_power
-from .cells import COARSE, FAINTEST, FINE, normalise
+from .cells import COARSE, FAINTEST, FINE, Resolution, normalise
 from .error_models import ErrorModel, ErrorModelGrid
 from .likelihood import log_likelihood
 from .mesh import Mesh
@@ -26,8 +26,6 @@ TAIL, NARROW = 0.02, 0.4
 SMOOTH = 16
 #: Numerical: a mesh is too coarse if one cell holds this many times its share of the probability.
 CROWDED = 40
-#: Numerical: the posterior mixes this many error models over the root of the number of bearings.
-MODELS = 12
 #: Prior: at this χ², an instrument's estimate is halfway from the crossing to the median.
 MISFIT = 0.3
 
@@ -94,7 +92,7 @@ def fit_in_parts(learned: Hyperparameters, batch: GroupBatch) -> list[tuple[Inte
     is_simple = ((mass * is_far).sum(axis=1) < TAIL) | (batch.weight.sum(axis=1) >= SMOOTH)
     parts: list[tuple[Integers, Fit]] = []
     if len(groups := np.flatnonzero(is_simple)):
-        parts.append((groups, _fit(learned.grid, rough.take(groups), prior[groups], COARSE.side)))
+        parts.append((groups, _fit(learned.grid, rough.take(groups), prior[groups], COARSE)))
     if len(groups := np.flatnonzero(~is_simple)):
         parts.append((groups, fit(learned, batch.take(groups))))
     return parts
@@ -103,14 +101,15 @@ def fit_in_parts(learned: Hyperparameters, batch: GroupBatch) -> list[tuple[Inte
 def fit(learned: Hyperparameters, batch: GroupBatch) -> Fit:
     """On cells that resolve any posterior."""
     rough = Quadrature.of(batch, learned.grid, FINE)
-    return _fit(learned.grid, rough, learned.prior(batch), FINE.side)
+    return _fit(learned.grid, rough, learned.prior(batch), FINE)
 
 
-def _fit(grid: ErrorModelGrid, rough: Quadrature, prior: Floats, side: int) -> Fit:
+def _fit(grid: ErrorModelGrid, rough: Quadrature, prior: Floats, resolution: Resolution) -> Fit:
+    side, count = resolution.side, max(round(resolution.models / np.sqrt(rough.batch.size)), 2)
     batch, models, chance = rough.batch, grid.models, responsibilities(rough.evidence, prior)
     by_model, is_noise = chance @ np.ones(len(IS_PHOTOS)), models.stray == 1
 
-    chosen = _representatives(by_model, models, max(round(MODELS / np.sqrt(batch.size)), 2))
+    chosen = _representatives(by_model, models, count)
     shares = np.take_along_axis(prior, chosen[..., None], axis=1)
     shares = (shares / shares.sum(axis=2, keepdims=True)).astype("f4")
     model, is_photos = _typical(by_model, models), (chance @ IS_PHOTOS).sum(axis=1) > 0.5

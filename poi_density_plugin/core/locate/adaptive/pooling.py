@@ -24,6 +24,9 @@ from .standpoints import PATTERNS
 
 #: Numerical: the most bearings that are learned from.
 BEARINGS = 4000
+#: Numerical: multiplications in one matrix product. For a third more, OpenBLAS starts threads
+#: that then spin, and take the cores from our workers.
+PRODUCT = 200_000
 #: Numerical: rounds of teaching. More would let a slight misfit of the right model decide.
 ROUNDS = 5
 #: Prior: the general prior is worth the first number of groups, and all others at most the second.
@@ -64,7 +67,7 @@ class Hyperparameters(NamedTuple):
 
         A group's own evidence is left out, to count only once.
         """
-        gaps = _squared_gaps(traits[:, :2], self.traits[:, :2]).astype("f4") / UNLIKE**2
+        gaps = _squared_gaps(*(each[:, :2].astype("f4") / UNLIKE for each in (traits, self.traits)))
         alike = np.maximum(1 - gaps, 0) ** 2 * (group[:, None] != self.group)
         alike *= self.traits[:, 0] > np.log(2.5)  # two lines meet however wrong they are
         # Those that are equally near, to a few metres, keep their order.
@@ -81,7 +84,10 @@ class Hyperparameters(NamedTuple):
 
         They do not teach the kind, which rests too much on the prior to gain from being repeated.
         """
-        taught = np.tensordot(likeness, self.posteriors, 1) / (_without_kind(general) + 1e-300)
+        by_pattern = np.ascontiguousarray(self.posteriors.transpose(2, 0, 1), "f4")
+        parts = np.array_split(likeness, likeness.size * general.shape[1] // PRODUCT + 1)
+        taught = np.hstack([part @ by_pattern for part in parts]).transpose(1, 2, 0)
+        taught = taught / (_without_kind(general) + 1e-300)
         return general * np.tile(PRIOR_GROUPS + taught, 2)
 
     def prior(self, batch: GroupBatch) -> Floats:
@@ -113,8 +119,7 @@ def sample_groups(batches: Sequence[GroupBatch], bearings: int) -> list[GroupBat
 
 
 def _squared_gaps(first: Floats, second: Floats) -> Floats:
-    first, second = (each - second[:1].sum(axis=0) for each in (first, second))
-    return (first**2).sum(axis=1)[:, None] - 2 * first @ second.T + (second**2).sum(axis=1)
+    return np.add.reduce([(a[:, None] - b) ** 2 for a, b in zip(first.T, second.T)])
 
 
 def _traits(batch: GroupBatch) -> Floats:
