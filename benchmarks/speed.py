@@ -82,14 +82,14 @@ def _landmarks(count: int) -> list[shapely.Geometry]:
     ]
 
 
-def _surveyed(groups: int, size: int) -> Observations:
+def surveyed(groups: int, size: int) -> Observations:
     """Clean bearings, of 3° error, on points a few kilometres apart."""
     return simulate(shapely.centroid(_landmarks(groups)), size, Instrument(), seed=13).observations
 
 
-def _city() -> Observations:
-    """A million photos, each in the group of the sight that it is tagged with, or else nearest."""
-    city = simulate_city(300, round(1e6 / 1.2), seed=11)
+def grouped_city(photos: int) -> Observations:
+    """Photos of 300 sights, each in the group that it is tagged with, or else the nearest."""
+    city = simulate_city(300, round(photos / 1.2), seed=11)
     seen, sights = city.observations, KDTree(unit_vectors(city.longitude, city.latitude))
     group = sights.query(unit_vectors(seen.longitude, seen.latitude))[1]
     tagged, sight = seen.tags.matrix[:, :300].nonzero()
@@ -105,11 +105,11 @@ def _locate(layer: Path, *outputs: str, **parameters: str) -> Run:
 
 def _pairs() -> Iterator[tuple[str, Run, str, Run | None]]:
     """Each piece of work with its run, and its baseline with that one's."""
-    layer = _layer(_surveyed(300, 3334), "clean")
+    layer = _layer(surveyed(300, 3334), "clean")
     work = "A million clean bearings in 300 groups, three outputs"
     yield work, _locate(layer), "Heatmap", run_heatmap(layer)
 
-    layer = _layer(_city(), "city")
+    layer = _layer(grouped_city(10**6), "city")
     heatmap = "Heatmap", run_heatmap(layer)
     yield "A tourist city of a million in 300 groups, three outputs", _locate(layer), *heatmap
     for method in ("adaptive", PAPER):
@@ -118,14 +118,14 @@ def _pairs() -> Iterator[tuple[str, Run, str, Run | None]]:
     found = qgis_process("poidensity:discover", INPUT=layer, **_outputs())
     yield "`discover` on that city, three outputs", found, *heatmap
 
-    season = _surveyed(20_000, 4)
+    season = surveyed(20_000, 4)
     layer, regions = _layer(season, "season"), ("ESTIMATES", "UNCERTAINTY")
     script = [Path(__file__).with_name("huber_loop.py"), layer, *_outputs(*regions).values()]
     loop = "numpy loop", Run(*measured([sys.executable, *map(str, script)])[:2], {})
     yield "20,000 fixes of 4 bearings, with regions", _locate(layer, *regions), *loop
     yield "The same with `lenth-huber`", _locate(layer, *regions, METHOD="lenth-huber"), *loop
 
-    layer = _layer(_surveyed(20, 10_000), "crowds")
+    layer = _layer(surveyed(20, 10_000), "crowds")
     rays = qgis_process("native:geometrybyexpression", INPUT=layer, **_rays())
     work = "20 clean groups of 10,000, with `SIGHTLINES`"
     yield work, _locate(layer, "ESTIMATES", "SIGHTLINES"), "Geometry by expression", rays
@@ -147,7 +147,7 @@ def targets() -> None:
 
 def folder() -> None:
     """Apart from `targets`, since writing and styling 5,000 rasters takes minutes."""
-    run = _locate(_layer(_surveyed(5000, 4), "all"), *FILES, DENSITY_FOLDER=str(scratch() / "each"))
+    run = _locate(_layer(surveyed(5000, 4), "all"), *FILES, DENSITY_FOLDER=str(scratch() / "each"))
     table("5,000 fixes of 4 bearings, all outputs", ["Seconds", "Peak MB"], [run[:2]])
 
 
