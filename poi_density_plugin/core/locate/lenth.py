@@ -117,7 +117,7 @@ class _Bearings:
             a * second - b * first
         ) / determinant
 
-    def weigh(self, influence: Influence, cosine: Floats, kappa: Floats) -> Floats:
+    def usable_weights(self, influence: Influence, cosine: Floats, kappa: Floats) -> Floats:
         """The robust weights, or the plain ones in a group where fewer than two would be left."""
         robust = self.robust_weights(influence, cosine, kappa)
         return np.where((self.total(robust > 0) < 2)[self.group], self.weight, robust)
@@ -152,7 +152,7 @@ def _iterate(
         state = np.array([lines.total(lines.weight * cosine), x[active], y[active], kappa[active]])
         better = state[0] > likeliest[0, active]
         likeliest[:, active[better]] = state[:, better]
-        weight = lines.weigh(influence, cosine, kappa[active])
+        weight = lines.usable_weights(influence, cosine, kappa[active])
         if step < FULL_STEPS:
             new_x, new_y = lines.solve(weight * east, weight * north)
         else:
@@ -163,7 +163,7 @@ def _iterate(
         if not known_kappa:
             cosine = lines.toward(x[active], y[active])[2]
             kappa[active] = lines.concentration(
-                lines.weigh(influence, cosine, kappa[active]), cosine
+                lines.usable_weights(influence, cosine, kappa[active]), cosine
             )
         if not moving.all():
             active, lines = active[moving], lines.only(moving)
@@ -227,7 +227,7 @@ def _triangulate(
     x, y, kappa, settled = _iterate(lines, influence, known_kappa, job)
 
     east, north, cosine = lines.toward(x, y)
-    robust = lines.weigh(influence, cosine, kappa)
+    robust = lines.usable_weights(influence, cosine, kappa)
     # Rounded bearings may happen to meet in a point, but are no better for it.
     certainty = np.minimum(kappa, 1 / rounding_variance(cloud.azimuth, group))
     major, minor, angle = _axes(lines, robust * east, robust * north, certainty)
@@ -251,7 +251,7 @@ def _triangulate(
     unmeasured = (lines.total(robust > 0) < 3) & (known_kappa is None)
     discordant = lines.total(lines.robust_weights(influence, cosine, kappa) > 0) < 2
     collapsed = lines.total(on_observer) > 0
-    doubts = first_reasons(
+    weak_reasons = first_reasons(
         {
             "the estimate fell on an observer": collapsed,
             "the bearings disagree far more than SIGMA_AZIMUTH allows": discordant,
@@ -270,7 +270,7 @@ def _triangulate(
     if wanted.uncertainty and bounded.any():
         regions[bounded] = ellipses(longitude[bounded], latitude[bounded], moments[bounded])
     covariances = [Covariance(*row) if has else None for row, has in zip(moments.tolist(), bounded)]
-    places = zip(longitude.tolist(), latitude.tolist(), doubts, radius.tolist())
+    places = zip(longitude.tolist(), latitude.tolist(), weak_reasons, radius.tolist())
     return [
         Location.failed(failure)
         if failure

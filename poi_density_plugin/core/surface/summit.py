@@ -11,7 +11,7 @@ from itertools import islice
 import numpy as np
 import shapely
 
-from ..arrays import Floats
+from ..arrays import Floats, connected_components
 from ..geodesy import mean_position
 from ..job import Job
 from .contours import to_degrees, trace
@@ -77,13 +77,10 @@ class Summit:
         for origin, highest in maxima.items():
             parts = shapely.get_parts(areas[origin])
             if len(parts) > 1:
-                from scipy.sparse import coo_matrix, csgraph
-
                 # Cells that meet only at a corner are one area, as in the paper's contour tracing.
                 tree = shapely.STRtree(parts)
                 first, second = tree.query(parts, "intersects")
-                graph = coo_matrix((np.ones(len(first)), (first, second)))
-                label = csgraph.connected_components(graph, directed=False)[1]
+                label = connected_components(first, second, len(parts))
                 parts = parts[np.isin(label, label[tree.query(highest, "intersects")])]
             polygons.extend(to_degrees(shapely.multipolygons(parts), origin).geoms)
         return shapely.multipolygons(polygons)

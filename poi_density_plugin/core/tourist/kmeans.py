@@ -49,7 +49,8 @@ def grow_centres(
         centres = np.concatenate([centres[~split], centres[split] - step, centres[split] + step])
         for _ in range(LLOYD_STEPS):
             job.check()
-            label = np.unique(KDTree(centres).query(points)[1], return_inverse=True)[1]
+            nearest = KDTree(centres).query(points, workers=job.threads)[1]
+            label = (np.cumsum(np.bincount(nearest) > 0) - 1)[nearest]
             centres = _averaging(label, weight)[0] @ points
     return centres
 

@@ -120,12 +120,9 @@ def find_place_tags(
     tried = np.flatnonzero(people >= min_users)
     tried = tried[can_name(_columns(tags, tried))]
     tags, people = _columns(tags, tried), people[tried]
-    homes = find_homes(points, person, tags.matrix, job)
-    local = (
-        (homes.people >= min_users)
-        & (homes.focus >= np.interp(homes.spread, SPREADS, LEAST_FOCUS))
-        & (homes.llr >= math.log(max(len(tried), 1)) + LLR_MARGIN)
-    )
+    homes = find_homes(points, person, tags.matrix, math.log(max(len(tried), 1)) + LLR_MARGIN, job)
+    least_focus = np.interp(homes.spread, SPREADS, LEAST_FOCUS)
+    local = (homes.people >= min_users) & (homes.focus >= least_focus)
     carried = tags.matrix.tocoo()
     photos = np.ravel(by_person[person[carried.row], tried[carried.col]]) if carried.nnz else 1
     votes = sparse.csr_matrix(

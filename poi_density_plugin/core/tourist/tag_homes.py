@@ -40,7 +40,7 @@ VOTE_DECIMALS = 9
 
 @dataclass(frozen=True)
 class Homes:
-    """One entry for each tag. A tag that every photo has is all zeros."""
+    """One entry for each tag. One without a home, or that every photo has, is all zeros."""
 
     #: Shape (tags, 3): the spot where its use is densest.
     centre: Floats
@@ -49,8 +49,6 @@ class Homes:
     reach: Floats
     #: The share of its votes in the circle, less the share of the other photos there (Youden's J).
     focus: Floats
-    #: Log-likelihood ratio against the two shares being equal.
-    llr: Floats
     #: How many people used it in the circle.
     people: Floats
 
@@ -102,8 +100,12 @@ def _radii(distance: Floats, weight: Floats, *shares: float) -> list[float]:
     return row_quantiles(distance[None], weight[None], just_under)[0].tolist()
 
 
-def find_homes(points: Floats, user: Integers, matrix: Any, job: Job) -> Homes:
-    """The homes of the columns of the (photos, tags) `matrix`. `points` are in metres."""
+def find_homes(points: Floats, user: Integers, matrix: Any, least_llr: float, job: Job) -> Homes:
+    """The homes of the columns of the (photos, tags) `matrix`. `points` are in metres.
+
+    A home needs `least_llr`: the log-likelihood ratio against the tag's share of votes in its
+    circle being that of the other photos.
+    """
     sample, sample_weight = systematic_sample(one_vote_each(user), TOWN_SAMPLE)
     town, town_tags = points[sample], matrix[sample].tocsc()
     visitors = user[np.unique(visits(points, user, VISIT_SIZE), return_index=True)[1]]
@@ -111,19 +113,19 @@ def find_homes(points: Floats, user: Integers, matrix: Any, job: Job) -> Homes:
     sample_weight = sample_weight * town_size / sample_weight.sum()
 
     columns = matrix.tocsc()
-    centres, measures = np.zeros((matrix.shape[1], 3)), np.zeros((matrix.shape[1], 5))
+    centres, measures = np.zeros((matrix.shape[1], 3)), np.zeros((matrix.shape[1], 4))
     for tag in job.steps(range(matrix.shape[1])):
         rows = columns.indices[columns.indptr[tag] : columns.indptr[tag + 1]]
         others = sample_weight.copy()
         others[town_tags.indices[town_tags.indptr[tag] : town_tags.indptr[tag + 1]]] = 0
-        if others.any():
-            centres[tag], measures[tag] = _home(points[rows], user[rows], town, others)
+        if others.any() and (home := _home(points[rows], user[rows], town, others, least_llr)):
+            centres[tag], measures[tag] = home
     return Homes(centres, *measures.T)
 
 
 def _home(
-    points: Floats, user: Integers, town: Floats, others: Floats
-) -> tuple[Floats, tuple[float, ...]]:
+    points: Floats, user: Integers, town: Floats, others: Floats, least_llr: float
+) -> tuple[Floats, tuple[float, ...]] | None:
     """One tag's centre and measures. `others` weighs the `town`'s photos that lack the tag."""
     kept, weight = systematic_sample(one_vote_each(user), TAG_SAMPLE)
     sample, people = points[kept], weight.sum()
@@ -132,16 +134,17 @@ def _home(
     share = held.max(axis=1) / people
     other_share = (cdist(middles, town) <= RADII[:, None]) @ others / others.sum()
     best = int(np.argmax((share - other_share).round(VOTE_DECIMALS)))
-    radius = RADII[best]
+    # The circle was put round one of the votes, so that vote is no evidence.
+    unforced = max((share[best] * people - 1) / (people - 1), other_share[best])
+    if not binomial_llr(unforced, people - 1, other_share[best], others.sum()) >= least_llr:
+        return None
 
+    radius = RADII[best]
     inside = np.linalg.norm(sample - middles[best], axis=1) <= radius
     sample, weight = sample[inside], weight[inside]
     centre = densest_spot(sample, weight)
-    # The circle was put round one of the votes, so that vote is no evidence.
-    unforced = (share[best] * people - 1) / (people - 1)
     return centre, (
         *extent(sample - centre, weight),
         share[best] - other_share[best],
-        binomial_llr(max(unforced, other_share[best]), people - 1, other_share[best], others.sum()),
         len(np.unique(user[np.linalg.norm(points - middles[best], axis=1) <= radius])),
     )

@@ -59,10 +59,19 @@ class Call:
         #: What must be closed when the run ends, however it does.
         self.cleanup = ExitStack()
         self.cleanup.callback(self.drafts.discard)
+        self._layers: dict[str, Any] = {}
 
     def value(self, kind: str, name: str) -> Any:
         """`QgsProcessingAlgorithm.parameterAs<kind>`, such as ``value("Extent", "EXTENT")``."""
-        return getattr(self.algorithm, f"parameterAs{kind}")(self.parameters, name, self.context)
+        parameters = self.parameters
+        if kind in ("Source", "VectorLayer") and isinstance(parameters.get(name), str):
+            # QGIS would open a CSV's address anew each time, and scan the whole file for it.
+            if name not in self._layers:
+                layer = self.algorithm.parameterAsVectorLayer(parameters, name, self.context)
+                self._layers[name] = layer
+            if self._layers[name] is not None:
+                parameters = {name: self._layers[name]}
+        return getattr(self.algorithm, f"parameterAs{kind}")(parameters, name, self.context)
 
     def is_set(self, name: str) -> bool:
         """Whether the algorithm has this parameter and the caller filled it in.

@@ -34,11 +34,11 @@ TIME = re.compile(rb"[12]\d{3}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d{3})?(Z|[+-]\d\d:[03
 #: Little-endian ISO WKB's codes for Point, PointZ, PointM and PointZM.
 POINT_CODES = (1, 1001, 2001, 3001)
 
-Columns = tuple[Integers, Floats, Floats, dict[str, Any]]
+PointTable = tuple[Integers, Floats, Floats, dict[str, Any]]
 Parser = Callable[[bytes], Any]
 
 
-def read_in_bulk(call: Call, parameter: str, names: Sequence[str], job: Job) -> Columns | None:
+def read_in_bulk(call: Call, parameter: str, names: Sequence[str], job: Job) -> PointTable | None:
     """Feature ids, x, y and the named columns; or None if the layer must be read by feature."""
     layer = input_layer(call, parameter)
     if (
@@ -99,7 +99,9 @@ def _moment(text: bytes) -> datetime:
     return moment.astimezone(timezone.utc) if moment.tzinfo else moment
 
 
-def _read_batches(table: Any, parsers: dict[str, Parser], count: int, job: Job) -> Columns | None:
+def _read_batches(
+    table: Any, parsers: dict[str, Parser], count: int, job: Job
+) -> PointTable | None:
     ids, points, done = [], [], 0
     columns: dict[str, list[np.ndarray]] = {name: [] for name in parsers}
     for batch in table.GetArrowStreamAsNumPy(["DATETIME_AS_STRING=YES"]):

@@ -45,11 +45,9 @@ def read_observations(
     needs_azimuth: bool = True,
     likes_azimuth: bool = False,
     needs_time: bool = False,
-    extra_fields: tuple[str, ...] = (),
 ) -> Input:
     """Read INPUT by whichever observation parameters the algorithm offers.
 
-    The fields chosen by the parameters named in `extra_fields` come along in `Input.rows`.
     Each of `COLUMNS` is chosen by the parameter of its name in capitals, plus _FIELD.
     With `likes_azimuth`, an obvious azimuth field is read although rows can do without it.
     """
@@ -61,8 +59,7 @@ def read_observations(
         names["azimuth"] = _obvious_azimuth(layer, job)
     if is_prepared(layer) and call.algorithm.parameterDefinition("TIME_FIELD"):
         names.setdefault("time", layer.field_named("time") or "time")
-    extra = [name for parameter in extra_fields if (name := layer.field(parameter))]
-    extra += [setting] if (setting := layer.field("SETTING_FIELD")) else []
+    extra = [setting] if (setting := layer.field("SETTING_FIELD")) else []
     if call.algorithm.parameterDefinition("INDIVIDUAL_FIELD"):
         extra += filter(
             None, [layer.field("INDIVIDUAL_FIELD"), layer.field_named(*INDIVIDUAL_NAMES)]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
+from functools import lru_cache
 from itertools import repeat
 from typing import Any, Callable, Optional
 
@@ -127,7 +128,7 @@ def _convert(columns: Columns) -> tuple[list[QgsField], Objects]:
         fields.append(make_field(name, kind))
         if kind == "datetime":
             stamps = np.ma.masked_where(np.isnat(column), column.astype("M8[ms]").astype(np.int64))
-            arrays.append(np.fromiter(map(_date_time, stamps.tolist()), object))
+            arrays.append(np.fromiter(map(lru_cache(1)(_date_time), stamps.tolist()), object))
             continue
         if kind == "real":
             column = np.ma.masked_where(~np.isfinite(column), column)

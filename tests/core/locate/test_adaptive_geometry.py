@@ -189,3 +189,25 @@ def test_any_scene_gives_valid_shapes_and_an_honest_radius():
 @pytest.mark.parametrize("target", [870j, 300 + 600j, -200 + 1500j])
 def test_thousands_of_identical_rows_are_two_bearings(target):
     assert misses(find(aimed([-500, 500] * 3000, target)), target)[0] < 2
+
+
+def test_all_rows_of_a_large_group_find_a_subject_that_few_are_aimed_at():
+    rng = np.random.default_rng(8)
+
+    def crowd(aimed_share):
+        cameras = 60 + rng.normal(0, 120, (4000, 2)) @ [1, 1j]
+        is_aimed = rng.random(4000) < aimed_share
+        error = np.where(is_aimed, rng.normal(0, 12, 4000), rng.uniform(0, 360, 4000))
+        return aimed(cameras, 0, error)
+
+    faint, noise = (find(layer([crowd(share) for _ in range(12)])) for share in (0.08, 0))
+    assert np.median(misses(faint, 0)) < 10
+    assert sum("chance" in (place.reason or "") for place in faint) <= 2
+    assert all("chance" in place.reason for place in noise)
+
+
+def test_a_standpoint_that_two_large_groups_happen_to_share_does_no_harm():
+    rng = np.random.default_rng(9)
+    cameras = [np.r_[500, rng.normal(0, 300, (5000, 2)) @ [1, 1j]] for _ in range(2)]
+    found = find(layer([aimed(each, 0, rng.normal(0, 3, 5001)) for each in cameras]))
+    assert misses(found, 0).max() < 1

@@ -13,7 +13,7 @@ from ...observations import Observations
 from ..settings import Settings
 from .batch import GroupBatch
 from .frames import fallback_unit, framed
-from .rows import Rows
+from .rows import GroupRows
 from .sampling import sample_stations
 
 #: Numerical: stations and rows in one batch, and how much larger than its smallest group its
@@ -23,7 +23,7 @@ BATCH_STATIONS, BATCH_ROWS, PADDING = 6144, 100_000, 1.25
 
 def batches(
     observations: Observations, observer: Integers, settings: Settings, job: Job
-) -> list[tuple[GroupBatch, Rows]]:
+) -> list[tuple[GroupBatch, GroupRows]]:
     """All groups, each as a sample of its stations beside others of about its size, and as rows."""
     groups, columns, rows = sample_stations(observations, observer, settings, job)
     code = np.repeat(np.arange(len(groups.taken)), groups.taken)
@@ -45,7 +45,7 @@ def batches(
         batch = GroupBatch(*frames, limit=settings.max_distance, is_axial=settings.axial, **arrays)
         owner, rank = expand(groups.rows[chosen])
         own = firsts[chosen][owner] + rank
-        result.append((batch, Rows(owner=owner, **{k: v[own] for k, v in rows.items()})))
+        result.append((batch, GroupRows(owner=owner, **{k: v[own] for k, v in rows.items()})))
     return result
 
 

@@ -22,13 +22,13 @@ from .error_models import LIGHT_SCALE, ErrorModel
 from .fit import Fit
 from .newton import Residuals, find_peak
 from .observers import NOBODY
-from .rows import Rows
+from .rows import GroupRows
 from .shared_error import SHARED
 
 #: Prior: the usual bias over the usual spread. It counts as one more observer.
 USUAL_BIAS = 0.5
 #: Prior: that an observer's spread is like the others' is worth this many residuals.
-USUAL_SPREAD_WORTH = 5.0
+SPREAD_PRIOR_COUNT = 5.0
 #: Prior: radians within which two bearings by one observer follow the same line.
 SAME_LINE = 0.1
 
@@ -52,7 +52,7 @@ class Effects(NamedTuple):
             bias_variance=self.bias_variance[batch.observer],
         )
 
-    def corrected_rows(self, rows: Rows) -> Rows:
+    def corrected_rows(self, rows: GroupRows) -> GroupRows:
         turn, ratio = np.exp(-1j * self.bias).astype("c8"), self.relative_variance.astype("f4")
         return rows._replace(
             direction=rows.direction * turn[rows.observer],
@@ -78,9 +78,8 @@ class _LinearModel(NamedTuple):
     @classmethod
     def of(cls, batch: GroupBatch, residuals: Residuals, is_known: Booleans) -> _LinearModel:
         information = residuals.information()
-        turn = np.exp(0.5j * np.angle(information.skew))[:, None]
-        stiffness = information.trace + np.array([[1], [-1]]) * abs(information.skew)
-        stiff, soft = np.sqrt(stiffness / 2 + 1e-9 * information.trace + 1e-30)[..., None]
+        turn, floor = information.major_axis()[:, None], 1e-9 * information.trace + 1e-30
+        major, minor = np.sqrt(np.array(information.eigenvalues()) + floor)[..., None]
         gradient = residuals.gradient / turn * ~is_known[:, None]
         columns = np.broadcast_arrays(
             batch.observer,
@@ -89,7 +88,7 @@ class _LinearModel(NamedTuple):
             residuals.angle,
             residuals.precision,
             residuals.inlier_weight,
-            gradient.real / stiff + 1j * gradient.imag / soft,
+            gradient.real / major + 1j * gradient.imag / minor,
             is_known[:, None],
         )
         return cls(*(column.ravel() for column in columns))
@@ -159,7 +158,7 @@ def estimate_effects(
             usual,
             prior_variance if step else np.full(count, usual),
         )
-        ratio, worth = effects.relative_variance[:-1], USUAL_SPREAD_WORTH * design_effect
+        ratio, worth = effects.relative_variance[:-1], SPREAD_PRIOR_COUNT * design_effect
         if step:
             ratio = ratio * rows.total(chi_square, count) / dispersion + worth
             ratio /= rows.total(freedom, count) + worth

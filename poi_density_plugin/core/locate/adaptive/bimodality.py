@@ -62,8 +62,8 @@ def find_pair(fitted: Fit, fits_spread: bool) -> Pair | None:
 
     def peak(rival: Points | None, model: ErrorModel) -> tuple[Points, ErrorModel]:
         rest = sample if rival is None else _without(sample, rival, model)
-        scout = model.pick((slice(None), None))
-        return ground.find_mode(rest, scout, fits_spread and rival is None)[1:3]
+        starting = model.pick((slice(None), None))
+        return ground.find_mode(rest, starting, fits_spread and rival is None)[1:3]
 
     first, model = peak(None, model)
     second = peak(first, model)[0]

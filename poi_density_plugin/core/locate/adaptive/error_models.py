@@ -92,8 +92,9 @@ class ErrorModelGrid(NamedTuple):
         stated = relative_variance(observations)[1]
         has_ranges = observations.distance is not None and (observations.distance > 0).any()
         has_fov = observations.fov is not None and not np.isnan(observations.fov).all()
-        usual, leeway = USUAL_RANGE_SPREAD
-        range_spreads = usual * np.exp(1.5 * leeway * np.array([-1, 0, 1] if has_ranges else [0]))
+        usual, prior_scale = USUAL_RANGE_SPREAD
+        steps = np.array([-1.5, 0, 1.5] if has_ranges else [0])
+        range_spreads = usual * np.exp(prior_scale * steps)
         rows, shares = [], []
         for family, range_spread in itertools.product(FAMILIES, range_spreads):
             spreads, blurs, chance = _levels(family, fixed, stated)
@@ -137,7 +138,7 @@ def _levels(family: Family, fixed: float | None, stated: float | None) -> tuple[
 
     `fixed` is a σθ that the user set, and `stated` the layer's usual one, in radians.
     """
-    middle, leeway = USUAL_SPREADS[family.has_gps]
+    middle, prior_scale = USUAL_SPREADS[family.has_gps]
     blur, levels = BLURS[not family.is_light], LEVELS[family.has_gps]
     if family.stray == 1:
         return np.array([middle]), np.array([middle]), np.ones(1)
@@ -145,7 +146,7 @@ def _levels(family: Family, fixed: float | None, stated: float | None) -> tuple[
         spread, steps = max(fixed, 1e-4), 2.0 ** np.arange(5)
         return np.full(len(steps), spread), spread * blur * steps, steps**-2 / (steps**-2).sum()
     logs = np.log(levels)
-    density = np.exp(log_student(logs, math.log(middle), leeway)) / leeway
+    density = np.exp(log_student(logs, math.log(middle), prior_scale)) / prior_scale
     if stated is not None:
         density += 10 * np.exp(log_student(logs, math.log(stated), STATED_LEEWAY)) / STATED_LEEWAY
     chance = density * np.gradient(logs)

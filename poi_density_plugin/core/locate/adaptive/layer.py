@@ -21,7 +21,7 @@ from .error_models import ErrorModelGrid
 from .fit import Fit, fit_in_parts
 from .observers import NOBODY, identify
 from .pooling import BEARINGS, Hyperparameters, sample_groups
-from .rows import Rows
+from .rows import GroupRows
 from .shared_error import Calibration, total_variance
 
 
@@ -35,7 +35,7 @@ class LayerModel:
 
 def learn(
     observations: Observations, settings: Settings, job: Job
-) -> tuple[LayerModel, list[tuple[GroupBatch, Rows]], Observers]:
+) -> tuple[LayerModel, list[tuple[GroupBatch, GroupRows]], Observers]:
     """The layer's model, and its groups with their observers' biases taken out."""
     places = _known_places(observations, settings, job)
     observer, observers = identify(observations, pools_rest=settings.known is not None)
@@ -48,10 +48,10 @@ def learn(
     def truth(batch: GroupBatch) -> Points:
         return batch.point(*places[batch.group].T)
 
-    if count:
-        shown = [(b.observer != NOBODY).any(axis=1) & ~is_known[b.group] for b in groups]
-        sample = sample_groups(_only(groups, shown), 4 * BEARINGS)
-        sample += _only(groups, [is_known[batch.group] for batch in groups])
+    shown = [(b.observer != NOBODY).any(axis=1) & ~is_known[b.group] for b in groups]
+    known = [is_known[batch.group] for batch in groups]
+    sample = sample_groups(_only(groups, shown), 4 * BEARINGS) + _only(groups, known)
+    if count and sample:  # in large groups, all of an observer's rows may lie outside the samples
         fits = _fits(learned, sample, job.part(0.4, 0.7))
         effects = estimate_effects(fits, [truth(f.batch) for f in fits], count, job.part(0.7, 0.75))
         groups = [effects.corrected(batch) for batch in groups]
@@ -63,10 +63,9 @@ def learn(
 
     model = LayerModel(learned, Calibration())
     if is_known.any():
-        known = _only(groups, [is_known[batch.group] for batch in groups])
         parts = [
             (f.estimate - truth(f.batch), total_variance(f), f.residuals.distance)
-            for f in _fits(learned, known, job.part(0.95, 1))
+            for f in _fits(learned, _only(groups, known), job.part(0.95, 1))
         ]
         model = replace(model, calibration=Calibration.of(*map(np.concatenate, zip(*parts))))
         job.log(f"Known subjects: {is_known.sum()}. {_told(model.calibration)}")

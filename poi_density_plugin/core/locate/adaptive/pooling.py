@@ -37,10 +37,10 @@ UNLIKE = 2.0
 
 class Hyperparameters(NamedTuple):
     grid: ErrorModelGrid
-    #: The groups that were learned from: their codes, `_traits`, and posteriors over error
+    #: The groups that were learned from: their codes, `_covariates`, and posteriors over error
     #: models and patterns, whatever the kind.
     group: Integers
-    traits: Floats
+    covariates: Floats
     posteriors: Floats
 
     @classmethod
@@ -53,25 +53,27 @@ class Hyperparameters(NamedTuple):
         sample = sample_groups(batches, BEARINGS)
         evidence = np.concatenate(list(job.map(partial(_evidence, grid), sample)))
         group = np.concatenate([batch.group for batch in sample])
-        traits = np.concatenate([_traits(batch) for batch in sample])
-        general = grid.prior_for(*np.exp(traits.T[:2]))
-        learned = cls(grid, group, traits, _without_kind(responsibilities(evidence, general)))
-        likeness = learned._likeness(group, traits)
+        covariates = np.concatenate([_covariates(batch) for batch in sample])
+        general = grid.prior_for(*np.exp(covariates.T[:2]))
+        learned = cls(grid, group, covariates, _without_kind(responsibilities(evidence, general)))
+        likeness = learned._likeness(group, covariates)
         for _ in range(ROUNDS):
             prior = learned._mixed(general, likeness)
             learned = learned._replace(posteriors=_without_kind(responsibilities(evidence, prior)))
         return learned
 
-    def _likeness(self, group: Integers, traits: Floats) -> Floats:
+    def _likeness(self, group: Integers, covariates: Floats) -> Floats:
         """What each group that was learned from is worth to each of these. The nearest come first.
 
         A group's own evidence is left out, to count only once.
         """
-        gaps = _squared_gaps(*(each[:, :2].astype("f4") / UNLIKE for each in (traits, self.traits)))
+        own, others = (each[:, :2].astype("f4") / UNLIKE for each in (covariates, self.covariates))
+        gaps = _squared_gaps(own, others)
         alike = np.maximum(1 - gaps, 0) ** 2 * (group[:, None] != self.group)
-        alike *= self.traits[:, 0] > np.log(2.5)  # two lines meet however wrong they are
+        alike *= self.covariates[:, 0] > np.log(2.5)  # two lines meet however wrong they are
         # Those that are equally near, to a few metres, keep their order.
-        apart = (_squared_gaps(traits[:, 2:], self.traits[:, 2:]) / 10 + 0.5).astype(np.int64)
+        squares = _squared_gaps(covariates[:, 2:], self.covariates[:, 2:])
+        apart = (squares / 10 + 0.5).astype(np.int64)
         count = len(self.group)
         order = np.argsort(apart * count + np.arange(count), axis=1)
         order += count * np.arange(len(group))[:, None]
@@ -92,9 +94,9 @@ class Hyperparameters(NamedTuple):
 
     def prior(self, batch: GroupBatch) -> Floats:
         """Shape (groups, models, patterns), summing to 1 for each group."""
-        traits = _traits(batch)
-        general = self.grid.prior_for(*np.exp(traits.T[:2]))
-        prior = self._mixed(general, self._likeness(batch.group, traits))
+        covariates = _covariates(batch)
+        general = self.grid.prior_for(*np.exp(covariates.T[:2]))
+        prior = self._mixed(general, self._likeness(batch.group, covariates))
         return prior / prior.sum(axis=(1, 2), keepdims=True)
 
 
@@ -122,7 +124,7 @@ def _squared_gaps(first: Floats, second: Floats) -> Floats:
     return np.add.reduce([(a[:, None] - b) ** 2 for a, b in zip(first.T, second.T)])
 
 
-def _traits(batch: GroupBatch) -> Floats:
+def _covariates(batch: GroupBatch) -> Floats:
     """The logarithms of each group's size and of its spread in metres, and its place in space."""
     logs = np.log([np.count_nonzero(batch.weight, axis=1), batch.scale]).T
     return np.hstack([logs, EARTH_RADIUS * unit_vectors(batch.longitude, batch.latitude)])

@@ -21,7 +21,7 @@ from ..result import Learned, Located, Location, Observers
 from ..settings import Settings, Wanted
 from .batch import GroupBatch
 from .layer import LayerModel, learn
-from .rows import Rows
+from .rows import GroupRows
 from .solution import Solution, solve
 
 Result = TypeVar("Result")
@@ -58,7 +58,7 @@ def _solve_batch(
     function: Callable[[Solution], Result],
     model: LayerModel,
     wanted: Wanted,
-    work: tuple[GroupBatch, Rows],
+    work: tuple[GroupBatch, GroupRows],
 ) -> tuple[list[tuple[int, Learned | None, Result]], Floats]:
     solutions, aimed = solve(model, *work, wanted)
     return [(each.group, each.location.learned, function(each)) for each in solutions], aimed

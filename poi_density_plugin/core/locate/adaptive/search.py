@@ -21,7 +21,7 @@ SEARCHED = 96
 #: a group of so many bearings.
 HOPELESS, MANY = 7.0, 32
 #: Numerical: two error models that between them find any subject.
-SCOUTS = ErrorModel(
+STARTING_MODELS = ErrorModel(
     spread=np.radians([4.0, 12]),
     blur=np.radians([2.0, 7]),
     stray=np.array([0.05, 0.5]),
@@ -52,13 +52,13 @@ class Ground(NamedTuple):
         return cls(spiral, cells, np.exp(features.log_distance), *normalise(log_mass))
 
     def find_mode(
-        self, batch: GroupBatch, scouts: ErrorModel, fits_spread: bool = True
+        self, batch: GroupBatch, models: ErrorModel, fits_spread: bool = True
     ) -> tuple[Floats, Points, ErrorModel, Symmetric]:
         """A rough posterior, its peak, the errors that suit it, and the posterior's precision."""
-        likelihood = log_likelihood(batch, self.cells, self.distance, scouts)
+        likelihood = log_likelihood(batch, self.cells, self.distance, models)
         mass, evidence = normalise(likelihood + np.log(self.mass.mean(axis=1))[:, None])
         groups, best = np.arange(len(batch)), evidence.argmax(axis=1)
-        model = ErrorModel(*(np.broadcast_to(c, evidence.shape)[groups, best] for c in scouts))
+        model = ErrorModel(*(np.broadcast_to(c, evidence.shape)[groups, best] for c in models))
         chosen = mass[groups, best]
         cell = (chosen / np.sqrt(self.cells.area)).argmax(axis=1)
         start = self.cells.centre[groups, cell].astype(complex)
@@ -95,13 +95,13 @@ class Quadrature(NamedTuple):
         """Multiple importance sampling from two spirals: one over all ground, one at the peak."""
         sample = batch.sample(SEARCHED)
         ground = Ground.of(sample, resolution)
-        mass, peak, _, precision = ground.find_mode(sample, SCOUTS)
+        mass, peak, _, precision = ground.find_mode(sample, STARTING_MODELS)
         turn = precision.inverse().major_axis()
         batch, peak = batch.turned(turn), peak / turn
         sample = batch.sample(SEARCHED)
 
-        stiffness = 2 * np.array(precision.eigenvalues()[::-1])
-        width, height = 1.5 * np.sqrt(2 / np.maximum(stiffness, 1e-12 * precision.trace))[..., None]
+        deviations = np.sqrt(np.maximum(precision.inverse().eigenvalues(), 1 / precision.trace))
+        width, height = 1.5 * deviations[..., None]
         extent = 0.3 * np.hypot(abs(peak - batch.centre), 1)[:, None]
         tail = np.maximum(np.log1p((extent / height) ** 2) / 2.5, 1)
         local = Spiral(peak[:, None], width, height, tail, resolution.local)

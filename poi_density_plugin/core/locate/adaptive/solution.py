@@ -23,7 +23,7 @@ from .extent import with_extent
 from .fit import Fit, fit, fit_in_parts
 from .layer import LayerModel
 from .mesh import Mesh
-from .rows import Rows
+from .rows import GroupRows
 from .shared_error import total_variance, widened
 from .standpoints import CAMERAS
 
@@ -54,7 +54,7 @@ class Solution(NamedTuple):
 
 
 def solve(
-    model: LayerModel, batch: GroupBatch, rows: Rows, wanted: Wanted
+    model: LayerModel, batch: GroupBatch, rows: GroupRows, wanted: Wanted
 ) -> tuple[list[Solution], Floats]:
     """The groups' solutions in any order, and each row's probability of showing its subject.
 
@@ -69,10 +69,10 @@ def solve(
 
 
 def _solve(
-    model: LayerModel, fitted: Fit, rows: Rows, wanted: Wanted
+    model: LayerModel, fitted: Fit, rows: GroupRows, wanted: Wanted
 ) -> tuple[list[Solution], Floats]:
-    shift, aimed = rows.consult(fitted)
-    solutions = _solutions(model, fitted.moved(shift), np.zeros(len(shift), bool), wanted)
+    moved, aimed = rows.consult(fitted)
+    solutions = _solutions(model, moved, np.zeros(len(moved.batch), bool), wanted)
     if pair := find_pair(fitted, fits_spread=not model.learned.grid.is_stated):
         stronger, weaker = (fit(model.learned, each) for each in (pair.stronger, pair.weaker))
         chosen, own = rows.of_groups(pair.group)
