@@ -86,7 +86,7 @@ def test_the_information_is_the_curvature_where_bearings_are_exact():
     information = PositionInformation(at(0), np.ones(4), 0)
     for unit in 1, 1j, (1 + 1j) / 2**0.5:
         curvature = np.log(at(0).aimed ** 2 / at(unit).aimed / at(-unit).aimed).sum()
-        expected = information.mean + (information.skew * np.conj(unit) ** 2).real
+        expected = information.matrix.norm(np.array([unit]))
         assert expected.item() == pytest.approx(curvature, rel=0.02)
 
 

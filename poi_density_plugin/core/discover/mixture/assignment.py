@@ -38,7 +38,8 @@ class Assignment(NamedTuple):
 
 
 def assign(scene: Scene, subjects: Subjects, errors: ErrorModel, job: Job) -> Assignment:
-    blocks = [scene.take(slice(first, first + BLOCK)) for first in range(0, len(scene), BLOCK)]
+    parts = np.array_split(np.arange(len(scene)), len(scene) // BLOCK + 1)
+    blocks = list(map(scene.take, parts))
     results = job.map(partial(_assign, subjects, errors), blocks)
     return Assignment(*map(np.concatenate, zip(*results)))
 

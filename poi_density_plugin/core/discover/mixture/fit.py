@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from typing import Callable
 
 import numpy as np
 
 from ...arrays import Floats, Points
 from ...job import Job
+from ...symmetric import Symmetric
 from .hyperparameters import Hyperparameters
 from .model import BLUR, PULL, REACH, PairLikelihood, Pairs, Subjects, Sums
 
@@ -20,11 +22,7 @@ OVER_RELAXATION = 1.4
 
 
 class PositionInformation:
-    """The gradient and the information of each subject's place, by reweighted least squares.
-
-    A symmetric 2 × 2 matrix is kept as its mean eigenvalue, and a complex number whose size is half
-    the eigenvalues' difference and whose angle is twice the major axis's.
-    """
+    """The gradient and the information of each subject's place, by reweighted least squares."""
 
     def __init__(self, likelihood: PairLikelihood, share: Floats, decay: float) -> None:
         """`share` is each pair's weight times its responsibility."""
@@ -47,17 +45,21 @@ class PositionInformation:
         self.prior_gradient = (
             -decay * pairs.total(share * distance / softened * toward) / self.support
         )
-        self.mean = pairs.total(self.across + along) / 2 + decay / self.distance**2
-        self.skew = pairs.total((along - self.across) * toward * toward) / 2
-
-    def determinant(self) -> Floats:
-        return np.maximum(self.mean**2 - abs(self.skew) ** 2, 1e-6 * self.mean**2)
+        self.matrix = Symmetric(
+            pairs.total(self.across + along) + 2 * decay / self.distance**2,
+            pairs.total((along - self.across) * toward * toward),
+        )
 
     def step(self) -> Points:
         """Newton's step in metres."""
-        gradient = OVER_RELAXATION * (self.gradient + self.prior_gradient)
-        step = (self.mean * gradient - self.skew * gradient.conj()) / self.determinant()
+        step = self.matrix.inverse().times(OVER_RELAXATION * (self.gradient + self.prior_gradient))
         return step / np.maximum(1, abs(step) / (PLACE_STEP * self.distance))
+
+
+def open_area(information: Symmetric) -> Floats:
+    """The square metres that this information about a place leaves open."""
+    larger, smaller = information.eigenvalues()
+    return 2 * math.pi / np.sqrt(larger * np.maximum(smaller, 1e-7 * larger))
 
 
 def parameter_scores(likelihood: PairLikelihood, others: Sums) -> tuple[Floats, Floats, Floats]:
@@ -95,7 +97,7 @@ def fit_map(
             curvature[:, column] += pairs.total(weight * score * score)
         # As in REML: the place was fitted to these same bearings, which makes them look too good.
         blurred = position.across * likelihood.blur_variance / likelihood.variance
-        slope[:, BLUR] += pairs.total(blurred) / position.mean
+        slope[:, BLUR] += 2 * pairs.total(blurred) / position.matrix.trace
 
         # Pull and reach can stand in for each other, so they are solved together.
         shared, swapped = pairs.total(weight * scores[PULL] * scores[REACH]), [REACH, PULL]

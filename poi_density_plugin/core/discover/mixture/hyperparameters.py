@@ -35,6 +35,8 @@ class Hyperparameters:
     spread_prior: tuple[float, float]
     #: From 0 to 1: how far sure subjects show that those of this layer draw crowds.
     trust: float = 0.0
+    #: The share of the sure subjects that stand in a crowd of their own.
+    crowded: float = 0.5
 
     @classmethod
     def initial(cls, observations: Observations, settings: Settings, kind: Kind) -> Hyperparameters:

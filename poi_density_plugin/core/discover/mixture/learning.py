@@ -12,9 +12,11 @@ from ...arrays import Floats
 from ...bearings.stated import USUAL_RANGE_SPREAD
 from ...job import Job
 from ...stats import group_quantile
+from ...symmetric import Symmetric
+from .fit import open_area
 from .hyperparameters import LEAST_SPREAD, Hyperparameters
 from .model import ErrorModel, PairLikelihood, Subjects
-from .odds import MixtureFit
+from .odds import MixtureFit, crowding
 
 #: Prior: the deviation of the logarithm by which stated ranges may all be too long or too short.
 RANGE_BIAS = 0.4
@@ -41,9 +43,8 @@ def learn(found: MixtureFit, job: Job) -> tuple[Subjects, Hyperparameters]:
         """Of the place that each subject's bearings leave open, up to a constant."""
         across = found.share / (likelihood.variance * likelihood.squared)
         along = found.share * is_ranged / (likelihood.range_variance * likelihood.squared)
-        mean = pairs.total(across + along) + found.position.distance**-2
-        skew = abs(pairs.total((along - across) * doubled))
-        return -0.5 * np.log(np.maximum(mean**2 - skew**2, 1e-6 * mean**2))
+        trace = pairs.total(across + along) + found.position.distance**-2
+        return np.log(open_area(Symmetric(trace, pairs.total((along - across) * doubled))))
 
     def unpack(values: Floats) -> tuple[Subjects, ErrorModel]:
         spread, bias, range_spread = values[:3].tolist()
@@ -78,8 +79,10 @@ def learn(found: MixtureFit, job: Job) -> tuple[Subjects, Hyperparameters]:
     say, one = found.log_odds.clip(0.1, BEYOND_DOUBT), np.zeros(len(subjects), int)
     usual = [group_quantile(column, one, 0.5, say) for column in subjects.log_parameters.T]
     rate = min(expit(found.log_odds).sum() / found.scene.weight.sum(dtype=float), 0.5)
-    sure = np.count_nonzero(found.log_odds > BEYOND_DOUBT)
+    is_sure = found.log_odds > BEYOND_DOUBT
+    sure = np.count_nonzero(is_sure)
     trust = sure / (sure + HALF_TRUST) * (prior.kind.name == "photos")
+    crowded = (expit(crowding(found.likelihood, found.others)[is_sure]).sum() + 1) / (sure + 2)
     return subjects, replace(
-        prior, errors=errors, rate=rate, usual=np.concatenate(usual), trust=trust
+        prior, errors=errors, rate=rate, usual=np.concatenate(usual), trust=trust, crowded=crowded
     )

@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import Floats, Integers, Points
+from ...arrays import Booleans, Floats, Integers, Points
 from ...bearings.likelihood import inlier_likelihood_ratio, range_density, residual_versine
 from ...stats import cell_codes
 from ..plane import coordinates
@@ -99,6 +99,11 @@ class Pairs:
         found = scene.tree.query_ball_point(centres, radius, return_sorted=False)
         sizes = np.fromiter(map(len, found), int, len(found))
         return cls.of(scene, sizes, np.fromiter(itertools.chain(*found), int, sizes.sum()))
+
+    def take(self, is_kept: Booleans) -> Pairs:
+        """The pairs of some subjects."""
+        own = np.flatnonzero(self.repeat(is_kept))
+        return Pairs(self.sizes[is_kept], self.photo[own], self.scene.take(own))
 
     @cached_property
     def starts(self) -> Integers:

@@ -7,29 +7,30 @@ the prior probability of a subject just there and just like that (Laplace's appr
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import numpy as np
 from scipy import sparse
 
 from ...arrays import Floats
 from ...job import Job
-from .fit import PositionInformation, fit_map
+from .fit import PositionInformation, fit_map, open_area
 from .hyperparameters import Hyperparameters
-from .model import REACH, PairLikelihood, Pairs, Subjects, Sums
+from .model import NO_SUBJECTS, REACH, PairLikelihood, Pairs, Subjects, Sums
 from .scene import Scene
 
 #: Fitted to simulated cities. No model is exact, and a great many photos make any flaw in it
 #: significant, so a subject must gain this much for each photo that it claims beyond so many.
 MISFIT, MISFIT_FROM = 0.1, 100
 #: Fitted likewise: a camera is half claimed by other subjects when their pull is this.
-CLAIM = 0.17
+CLAIM = 0.35
 #: Fitted likewise: the log likelihood ratio that a crowd has by chance, and the most that the rest
 #: counts for, since a crowd may be a queue or a café.
-CHANCE_CROWD, MOST_CROWDING = 2.0, 7.0
+CHANCE_CROWD, MOST_CROWDING = 4.0, 7.0
 #: Fitted to real traffic lights: what a subject costs more if it has under this much support. It is
 #: then one bearing, which a stray explains as well.
+FLOOR = 1
 LONE, LEAST_SUPPORT = 5.0, 1.5
 
 
@@ -40,17 +41,17 @@ class MixtureFit:
     prior: Hyperparameters
 
     @classmethod
-    def of(
-        cls, scene: Scene, subjects: Subjects, prior: Hyperparameters, steps: int, job: Job
+    def empty(cls, scene: Scene, prior: Hyperparameters) -> MixtureFit:
+        pairs = Pairs.around(scene, NO_SUBJECTS, 0)
+        return cls(scene, PairLikelihood(pairs, NO_SUBJECTS, prior.errors), prior)
+
+    def refitted(
+        self, subjects: Subjects, steps: int, job: Job, pairs: Pairs | None = None
     ) -> MixtureFit:
-        pairs = Pairs.around(scene, subjects, prior.errors.limit)
-        return cls(
-            scene,
-            fit_map(
-                pairs, subjects, prior, lambda each: each.leave_one_out(len(scene)), steps, job
-            ),
-            prior,
-        )
+        """Other subjects in place of these, after some steps of fitting them all together."""
+        pairs = pairs or Pairs.around(self.scene, subjects, self.prior.errors.limit)
+        others = partial(PairLikelihood.leave_one_out, photos=len(self.scene))
+        return replace(self, likelihood=fit_map(pairs, subjects, self.prior, others, steps, job))
 
     @property
     def subjects(self) -> Subjects:
@@ -121,16 +122,15 @@ def cost(
     # Over the plane, the nearness integrates to 7.6 s².
     area = 7.6 * np.exp(2 * log_parameters[:, REACH])
     cameras = pairs.total(pairs.scene.weight * likelihood.nearness) / area
-    expected = prior.rate * np.clip(
-        cameras * 2 * math.pi / np.sqrt(position.determinant()), 1e-30, 1
-    )
+    expected = prior.rate * np.clip(cameras * open_area(position.matrix), 1e-30, 1)
     log_prior = np.log(expected) + prior.log_prior(log_parameters) + prior.kind.log_odds
-    log_prior += prior.trust * _crowding(likelihood, others)
+    crowded = prior.crowded * np.exp(crowding(likelihood, others))
+    log_prior += prior.trust * np.log(1 - prior.crowded + crowded)
     log_prior -= LONE * (position.support < LEAST_SUPPORT)
-    return np.maximum(MISFIT * np.maximum(position.support - MISFIT_FROM, 0) - log_prior, 1)
+    return np.maximum(MISFIT * np.maximum(position.support - MISFIT_FROM, 0) - log_prior, FLOOR)
 
 
-def _crowding(likelihood: PairLikelihood, others: Sums) -> Floats:
+def crowding(likelihood: PairLikelihood, others: Sums) -> Floats:
     """Poisson's log likelihood ratio for more unclaimed cameras near a subject than around it."""
     pairs, horizon = likelihood.pairs, likelihood.subjects.horizon()
     free = pairs.scene.weight / (1 + ((others.pull - 1) / CLAIM) ** 2)
@@ -139,4 +139,4 @@ def _crowding(likelihood: PairLikelihood, others: Sums) -> Floats:
     area = 2.53 * np.exp(2 * likelihood.subjects.log_parameters[:, REACH])
     usual = 1 + around * area / (0.75 * math.pi * horizon**2)
     near = np.maximum(pairs.total(free * likelihood.nearness**2), usual)
-    return np.clip(near * np.log(near / usual) - near + usual - CHANCE_CROWD, 0, MOST_CROWDING)
+    return np.minimum(near * np.log(near / usual) - near + usual - CHANCE_CROWD, MOST_CROWDING)

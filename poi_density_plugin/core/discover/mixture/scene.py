@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, fields
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy.spatial import cKDTree
@@ -50,33 +51,36 @@ class Scene:
             row_hash(observations.longitude, observations.latitude, observations.azimuth, weight)
         )
         stated = position_errors(observations, settings.sigma_position)
-        relative, variance, log_range, stray_range = (
-            column.astype("f4")[row]
-            for column in (
+        relative, variance, log_range, stray_range, weight, stray_bearing = (
+            _column(values, row)
+            for values in (
                 relative_variance(observations)[0],
                 np.zeros(count) if stated is None else stated**2,
                 *stated_ranges(observations),
+                np.minimum(weight / np.median(weight), 1),
+                np.ones(count),
             )
         )
+        heading = heading.astype("f4")
         return plane, cls(
             row,
             position[row],
-            (np.sin(heading) + 1j * np.cos(heading)).astype("c8")[row],
-            np.minimum(weight / np.median(weight), 1).astype("f4")[row],
+            (np.sin(heading) + 1j * np.cos(heading))[row],
+            weight,
             observations.user[row],
             relative,
             variance,
             log_range,
             stray_range,
-            np.ones(count, "f4"),
+            stray_bearing,
         )
 
     def __len__(self) -> int:
         return len(self.row)
 
-    def take(self, photos: Integers | slice) -> Scene:
+    def take(self, photos: Integers) -> Scene:
         columns = ((field.name, getattr(self, field.name)) for field in fields(self))
-        return Scene(**{name: values[photos] for name, values in columns if values is not None})
+        return Scene(**{name: _take(each, photos) for name, each in columns if each is not None})
 
     @cached_property
     def tree(self) -> cKDTree:
@@ -85,3 +89,14 @@ class Scene:
     @cached_property
     def has_ranges(self) -> bool:
         return not np.isnan(self.log_range).all()
+
+
+def _column(values: Floats, row: Integers) -> Floats:
+    """In single precision. Most layers have one value in most columns, which is stored once."""
+    values = values.astype("f4")
+    is_constant = (values == values[0]).all() or np.isnan(values).all()
+    return np.broadcast_to(values[0], len(row)) if is_constant else values[row]
+
+
+def _take(values: Any, photos: Integers) -> Any:
+    return values.take(photos) if values.strides[0] else np.broadcast_to(values[:1], len(photos))

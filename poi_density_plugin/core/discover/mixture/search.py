@@ -44,22 +44,21 @@ def search(scene: Scene, prior: Hyperparameters, job: Job) -> MixtureFit:
 
 
 def _rounds(scene: Scene, prior: Hyperparameters, turns: range, job: Job) -> MixtureFit:
-    found = MixtureFit.of(scene, NO_SUBJECTS, prior, 0, job)
+    found = MixtureFit.empty(scene, prior)
     for turn, part in zip(turns, job.parts([1] * len(turns))):
         subjects = Subjects.join(found.subjects, _births(found, turn, part.part(0, 0.5)))
         part.report(0.5)
         if not len(subjects):
             break
-        found = MixtureFit.of(scene, subjects, found.prior, 4, part)
-        found = pruned(found, part)
+        found = pruned(found.refitted(subjects, 4, part), part)
         if turn % 2 and len(halves := _split(found, turn, part)) > len(found.subjects):
-            found = pruned(MixtureFit.of(scene, halves, found.prior, 3, part), part)
+            found = pruned(found.refitted(halves, 3, part), part)
         part.report(0.8)
         if len(found.subjects):
             subjects, prior = learn(found, part)
             if turn - turns[0] < WARM and len(scene) <= SMALL:
                 prior = replace(prior, rate=max(prior.rate, found.prior.rate))
-            found = MixtureFit.of(scene, subjects, prior, 3, part)
+            found = replace(found, prior=prior).refitted(subjects, 3, part)
     return pruned(found, job)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from ...arrays import Floats, Integers
 from ...job import Job
 from .fit import fit_map
-from .model import BLUR, PULL, Pairs, Subjects, Sums, gain
+from .model import BLUR, NO_SUBJECTS, PULL, Pairs, Subjects, Sums, gain
 from .odds import MixtureFit
 
 #: Numerical: the most that a neighbour wins back, by being refitted, for each photo that it shares.
@@ -39,12 +39,11 @@ def pruned(found: MixtureFit, job: Job) -> MixtureFit:
         is_part = (gap < TOUCHING * blur) & (shared > 0) & ~is_pair
         is_doubtful = (log_odds < REGAINED * shared) & (shared > 0) & ~is_cleared
         weak = np.flatnonzero((is_doubtful | is_part) & ~(is_slight & (log_odds < 0)))
-        mergers: dict[int, Subjects] = {}
-        for index in weak.tolist():
-            merged, loss = _merger(found, index, heir[index], job)
-            loss = 0 if is_part[index] else loss + PAIRING * is_pair[index]
-            if loss < found.gain[index]:
-                log_odds[index], mergers[index] = loss - found.cost[index], merged
+        merged, loss = _mergers(found, weak, heir[weak], job)
+        loss = np.where(is_part[weak], 0, loss + PAIRING * is_pair[weak])
+        is_better = loss < found.gain[weak]
+        log_odds[weak[is_better]] = (loss - found.cost[weak])[is_better]
+        mergers = dict(zip(weak[is_better].tolist(), np.flatnonzero(is_better)))
         is_cleared[weak] = log_odds[weak] >= 0
 
         place, parameters = subjects.place.copy(), subjects.log_parameters.copy()
@@ -54,14 +53,14 @@ def pruned(found: MixtureFit, job: Job) -> MixtureFit:
             if is_moved[index] or not is_kept[other] or (is_moved[other] and not is_slight[index]):
                 continue
             if index in mergers and not is_moved[other]:
-                place[other] = mergers[index].place[0]
-                parameters[other] = mergers[index].log_parameters[0]
+                place[other] = merged.place[mergers[index]]
+                parameters[other] = merged.log_parameters[mergers[index]]
             is_kept[index], is_moved[other] = False, True
         if is_kept.all():
             break
         is_cleared = (is_cleared & ~is_moved)[is_kept]
-        subjects = Subjects(place, parameters).take(is_kept)
-        found = MixtureFit.of(found.scene, subjects, found.prior, 2, job)
+        pairs = found.pairs.take(is_kept)
+        found = found.refitted(Subjects(place, parameters).take(is_kept), 2, job, pairs)
     return found
 
 
@@ -80,24 +79,30 @@ def _closest_rivals(found: MixtureFit) -> tuple[Integers, Floats]:
     return heir, amount
 
 
-def _merger(found: MixtureFit, weak: int, strong: int, job: Job) -> tuple[Subjects, float]:
-    """One subject in place of two, and the log likelihood that this loses."""
+def _mergers(
+    found: MixtureFit, weak: Integers, strong: Integers, job: Job
+) -> tuple[Subjects, Floats]:
+    """One subject in place of each two, and the log likelihood that this loses."""
     likelihood, subjects, support = found.likelihood, found.subjects, found.position.support
-    own = np.r_[found.pairs.of_subject(weak), found.pairs.of_subject(strong)]
-    photo, slot = np.unique(found.pairs.photo[own], return_inverse=True)
-    aimed, pull = (np.bincount(slot, v[own]) for v in (likelihood.aimed, likelihood.pull))
+    if not len(weak):
+        return NO_SUBJECTS, np.empty(0)
+    # As one complex matrix, a r and a are added up in one pass, and have the same entries.
+    each = found.by_subject(likelihood.aimed + 1j * (likelihood.pull + np.float32(1e-30)))
+    both = each[weak] + each[strong]
+    aimed, pull, photo = both.data.real, both.data.imag, both.indices.astype(np.intp)
     others = Sums(*((a[photo] - b).astype("f4") for a, b in zip(found.totals, (aimed, pull))))
-    pairs = Pairs.of(found.scene, np.array([len(photo)]), photo)
-    before = np.dot(pairs.scene.weight, gain(aimed, pull, others))
+    pairs = Pairs.of(found.scene, np.diff(both.indptr), photo)
+    before = pairs.total(pairs.scene.weight * gain(aimed, pull, others))
 
     gap = subjects.place[weak] - subjects.place[strong]
     part = support[weak] / (support[weak] + support[strong])
     part *= abs(gap) < APART * found.position.distance[strong]
-    blend = np.array([[part, 1 - part]]) @ subjects.log_parameters[[weak, strong]]
-    blend[:, PULL] -= np.log1p(-min(part, 0.5))
+    blend = subjects.log_parameters[strong]
+    blend += part[:, None] * (subjects.log_parameters[weak] - blend)
+    blend[:, PULL] -= np.log1p(-np.minimum(part, 0.5))
     blend[:, BLUR] = np.log(np.exp(2 * blend[:, BLUR]) + part * (1 - part) * abs(gap) ** 2 / 4) / 2
-    start = Subjects(subjects.place[[strong]] + part * gap, blend)
+    start = Subjects(subjects.place[strong] + part * gap, blend)
     merged = fit_map(pairs, start, found.prior, others, 3, job)
     # Two may only prop each other up. Having neither saves the stronger one's cost as well.
-    after = max(merged.gains(others).sum(dtype=float), found.cost[strong])
-    return merged.subjects, float(before - after)
+    after = np.maximum(pairs.total(merged.gains(others)), found.cost[strong])
+    return merged.subjects, before - after
