@@ -5,12 +5,17 @@ from __future__ import annotations
 import numpy as np
 import shapely
 
+from ..arrays import expand
 from ..discover.events import Events
 from ..discover.result import Discovery
-from ..discover.viewpoints import Viewpoint, viewpoints
+from ..geodesy import Frame
 from ..job import Job
+from ..viewpoints import Viewpoint, favourite_viewpoints
 from .subjects import Subjects
 from .table import OutputTable, moments, texts
+
+#: Prior: more for one subject would crowd the map.
+MOST_VIEWPOINTS = 5
 
 
 def discovered_subjects(found: Discovery) -> Subjects:
@@ -25,13 +30,18 @@ def discovered_subjects(found: Discovery) -> Subjects:
 
 def viewpoint_table(subjects: Subjects, job: Job) -> OutputTable:
     """Where each of `discovered_subjects` is most photographed from."""
-    table = np.reshape(viewpoints(subjects.located, job), (-1, len(Viewpoint._fields)))
+    seen, places = subjects.located.observations, subjects.located.locations
+    found = [
+        favourite_viewpoints(seen, rows, Frame(place.longitude, place.latitude))[:MOST_VIEWPOINTS]
+        for place, rows in zip(job.steps(places), seen.group_rows())
+    ]
+    subject, turn = expand(np.array([len(own) for own in found], int))
+    table = np.reshape([each for own in found for each in own], (-1, len(Viewpoint._fields)))
     spots = Viewpoint(*table.T)
-    subject = np.asarray(spots.subject, int)
     columns = {
-        "group": texts(subjects.located.observations.group_names)[subject],
+        "group": texts(seen.group_names)[subject],
         "name": subjects.leading["name"][subject],
-        "rank": np.asarray(spots.rank, int),
+        "rank": turn + 1,
         "azimuth": spots.azimuth,
         "range_m": spots.distance,
         "n_obs": np.asarray(spots.photos, int),

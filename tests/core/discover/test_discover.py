@@ -6,11 +6,11 @@ import shapely
 
 from poi_density_plugin.core.discover.adaptive import audiences
 from poi_density_plugin.core.discover.run import discover
-from poi_density_plugin.core.discover.viewpoints import viewpoints
 from poi_density_plugin.core.errors import Cancelled, InputError
 from poi_density_plugin.core.geodesy import GEOD, Frame
 from poi_density_plugin.core.job import SERIAL_JOB, Job, LoggedProgress
 from poi_density_plugin.core.locate.settings import ESTIMATE_ONLY, Settings
+from poi_density_plugin.core.results.discoveries import discovered_subjects, viewpoint_table
 from simulation import bearing_layers as layers
 from simulation.bearing_layers import (
     degrees,
@@ -155,11 +155,11 @@ def test_viewpoints_have_a_direction_and_a_count():
     rng = np.random.default_rng(7)
     position = np.repeat([-100j, 120], [200, 90]) + 8 * scatter(rng, 290)
     seen = observed(position, toward(-position) + rng.normal(0, 0.1, 290))
-    first, second = viewpoints(quick(seen).subjects(), SERIAL_JOB)
-    assert (first.rank, second.rank) == (1, 2)
-    assert abs((first.azimuth + 180) % 360 - 180) < 5 and abs(second.azimuth - 270) < 5
-    assert first.distance == pytest.approx(100, abs=10)
-    assert 170 < first.people <= 200 and 70 < second.photos <= 90
+    table = viewpoint_table(discovered_subjects(quick(seen)), SERIAL_JOB).columns
+    assert table["rank"].tolist() == [1, 2]
+    assert (table["azimuth"] + 180) % 360 == pytest.approx([180, 90], abs=5)
+    assert table["range_m"] == pytest.approx([100, 120], abs=10)
+    assert 170 < table["n_users"][0] <= 200 and 70 < table["n_obs"][1] <= 90
 
 
 def test_audiences_are_counted_with_32_bit_codes():

@@ -24,6 +24,11 @@ from .visits import Visits
 WIDEST = 2.0
 #: Prior: a crowd thins out within this many times its circle's radius.
 FRINGE = 1.5
+#: Prior: metres between the middles of two events' crowds.
+CROWDS_APART = 200.0
+#: Fitted to Flickr photos of Dresden: chance crowds hardly ever share a tag, and the scan does not
+#: search over tags, so their evidence counts this many times.
+TAG_WEIGHT = 2.0
 #: Numerical: the scan is repeated if the clusters took this share of the visits of their steps.
 DISTORTING = 0.5
 
@@ -79,7 +84,8 @@ def find_clusters(visits: Visits, tags: Tags | None, job: Job) -> list[Cluster]:
             radius = float(abs(visits.position[own] - middle).max())
             for index, (other, (centre, reach)) in enumerate(zip(clusters, circles)):
                 is_then = (visits.step[own] >= other.first) & (visits.step[own] <= other.last)
-                if abs(middle - centre) < radius + FRINGE * reach and is_then.mean() > 0.5:
+                is_near = abs(middle - centre) < max(radius + FRINGE * reach, CROWDS_APART)
+                if is_near and is_then.mean() > 0.5:
                     clusters[index] = other._replace(
                         photos=np.union1d(other.photos, cluster.photos)
                     )
@@ -98,7 +104,7 @@ def tested(visits: Visits, baseline: Baseline, photos: Integers, first: int, las
     people = np.array([place.take(is_during).headcount()])
     ratio, strength = baseline.test(people, place.shares()[~is_during].sum(), first, last)
     if baseline.tags is not None and ratio > PROMISING * baseline.needed:
-        ratio += _tag_log_ratio(baseline.tags[place.row], place.person, is_during)
+        ratio += TAG_WEIGHT * _tag_log_ratio(baseline.tags[place.row], place.person, is_during)
     share = baseline.share(first, last)
     return Cluster(ratio.item(), strength.item(), first, last, share, photos)
 

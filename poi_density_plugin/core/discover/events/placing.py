@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -20,18 +21,20 @@ from ...observations import Observations
 from ...stats import group_quantile
 from ...tags.scores import name_groups
 from ..describe import describe
-from ..plane import coordinates
+from ..plane import coordinates, tree_of
 from .clusters import Cluster
 from .result import Event, Events
 from .splitting import SUBJECTS_APART
 from .visits import DAY, Visits
 
+#: Prior: metres around its densest crowd from which an event is photographed too.
+SURROUNDINGS = 300.0
 #: Prior: photos are alike within the crowd's median radius, and this many radians.
 ALIKE_ANGLE = 0.6
 #: Prior: a photo is the event's if that is at least this probable.
 UNUSUAL = 0.3
 #: Numerical: the most photos with which each is compared.
-COMPARED = 500
+COMPARED = 2000
 #: Prior: metres by which a photo's position may be out.
 POSITION_ERROR = 10.0
 #: Prior: a crowd's ground is the hull of this share of its photos, the nearest to its middle.
@@ -45,14 +48,35 @@ class Candidate(NamedTuple):
     weight: Floats
 
 
-def candidate(cluster: Cluster, visits: Visits, observations: Observations) -> Candidate:
-    """A cluster with its photos, less those that are like the ones taken there at other times."""
-    place, is_during = visits.take(cluster.photos), cluster.is_during(visits)
-    offset = place.position - _middle(place.position[is_during])
+def candidates(
+    clusters: list[Cluster], visits: Visits, observations: Observations, job: Job
+) -> Iterator[Candidate]:
+    """Each cluster with the photos of its time in and around it that are owed to it.
+
+    A cluster is only an event's densest crowd, and those who stood elsewhere fix its subject.
+    """
+    middles = np.array([_middle(visits.position[each.members(visits)]) for each in clusters])
+    tree, is_taken = tree_of(visits.position), np.zeros(len(visits), bool)
+    for cluster in clusters:
+        is_taken[cluster.members(visits)] = True
+    for cluster, middle in zip(job.steps(clusters), middles):
+        near = np.array(tree.query_ball_point(coordinates(middle), SURROUNDINGS), int)
+        is_rival = [each.first <= cluster.last and each.last >= cluster.first for each in clusters]
+        rivals = tree_of(middles[is_rival]).query(coordinates(visits.position[near]))[1]
+        near = near[(middles[is_rival][rivals] == middle) & ~is_taken[near]]
+        yield _candidate(cluster, middle, np.union1d(near, cluster.photos), visits, observations)
+
+
+def _candidate(
+    cluster: Cluster, middle: complex, photos: Integers, visits: Visits, observations: Observations
+) -> Candidate:
+    """Leaves out the photos that are like the ones taken there at other times."""
+    place, is_during = visits.take(photos), cluster._replace(photos=photos).is_during(visits)
+    offset, is_core = place.position - middle, np.isin(photos[is_during], cluster.photos)
     direction = np.nan_to_num(np.exp(1j * np.radians(observations.azimuth[place.row]))).astype(
         "c16"
     )
-    radius = np.median(abs(offset[is_during])) + POSITION_ERROR
+    radius = np.median(abs(offset[is_during][is_core])) + POSITION_ERROR
     looks = np.hstack([coordinates(offset) / radius, coordinates(direction / ALIKE_ANGLE)])
 
     def alike(others: Floats) -> Floats:
@@ -62,10 +86,14 @@ def candidate(cluster: Cluster, visits: Visits, observations: Observations) -> C
 
     usual = alike(looks[~is_during]) * cluster.share / (1 - cluster.share)
     excess = np.maximum(alike(looks[is_during]) - 1 - usual, 0) + 0.5
+    # Beyond its crowd, an event's photos thin out as a subject's pull does.
+    thinning = 1 + (abs(offset[is_during]) / (2 * radius)) ** 3
+    excess = np.where(is_core, excess, np.median(excess[is_core]) / thinning)
     weight = excess / (excess + usual)
-    is_kept = weight >= min(UNUSUAL, np.median(weight))
+    is_kept = weight >= min(UNUSUAL, np.median(weight[is_core]))
     rows = place.row[is_during][is_kept]
-    time, evidence = np.asarray(observations.time)[rows], cluster.log_ratio / math.log(10)
+    time = np.asarray(observations.time)[rows[is_core[is_kept]]]
+    evidence = cluster.log_ratio / math.log(10)
     event = Event(float(time.min()), float(time.max()), cluster.strength, evidence, 1, math.nan)
     return Candidate(event, rows, weight[is_kept])
 
@@ -113,7 +141,9 @@ def _locations(photos: Observations, wanted: Wanted, job: Job) -> tuple[list[Loc
     places, placed_by = [], []
     for index, rows in enumerate(photos.group_rows()):
         subject = subjects.get(index, Location.failed("there are no bearings"))
-        is_fixed = subject.status == "located"
+        # Even a weak estimate goes by where people stood, but only by those with a bearing.
+        is_fair = subject.status == "weak" and has_bearing[rows].mean() > 0.5
+        is_fixed = is_fair or subject.status == "located"
         places.append(subject if is_fixed else _crowd(photos, rows, subject.reason, wanted))
         placed_by.append("bearings" if is_fixed else "crowd")
     return places, placed_by
@@ -154,8 +184,8 @@ def _series(events: list[Event], places: list[Location]) -> tuple[list[int], lis
     for index, event in enumerate(events):
         here = np.full(len(kept), longitude[index]), np.full(len(kept), latitude[index])
         is_here = GEOD.inv(*here, longitude[kept], latitude[kept])[2] < SUBJECTS_APART
-        is_then = (start[kept] <= event.end) & (end[kept] >= event.start)
-        if not (is_here & is_then & (is_single[kept] == is_single[index])).any():
+        is_here &= is_single[kept] == is_single[index]
+        if not (is_here & (start[kept] <= event.end) & (end[kept] >= event.start)).any():
             series[index] = series[kept[is_here.argmax()]] if is_here.any() else index
             kept.append(index)
     return kept, series

@@ -19,7 +19,7 @@ from ..plane import Plane
 from ..run import usable
 from .baseline import LEAST_PEOPLE, Baseline
 from .clusters import find_clusters
-from .placing import Candidate, candidate, placed
+from .placing import Candidate, candidates, placed
 from .result import Events
 from .splitting import split
 from .visits import DAY, HOUR, Visits, people
@@ -102,15 +102,20 @@ def _events(
     visits = visits.in_order()
     baseline = Baseline(visits, observations.tags)
     clusters, found = find_clusters(visits, observations.tags, job.part(0, 0.8)), []
-    for cluster, part in zip(clusters, job.part(0.8, 1).parts([1] * len(clusters))):
-        for piece in split(cluster, visits, baseline, observations, plane, part):
-            each = candidate(piece, visits, observations)
-            if cycle:
-                steps = site.step[np.searchsorted(site.row, each.rows)]
-                times = len(np.unique((steps - cut) // cycle))
-                if times < CYCLES[cycle]:
-                    continue
-                each = each._replace(event=each.event._replace(occurrences=times, period=cycle))
-            found.append(each)
+    pieces = [
+        piece
+        for cluster, part in zip(clusters, job.part(0.8, 0.95).parts([1] * len(clusters)))
+        for piece in split(cluster, visits, baseline, observations, plane, part)
+    ]
+    if not pieces:
+        return [], site
+    for piece, each in zip(pieces, candidates(pieces, visits, observations, job.part(0.95, 1))):
+        if cycle:
+            steps = site.step[np.searchsorted(site.row, visits.row[piece.members(visits)])]
+            times = len(np.unique((steps - cut) // cycle))
+            if times < CYCLES[cycle]:
+                continue
+            each = each._replace(event=each.event._replace(occurrences=times, period=cycle))
+        found.append(each)
     taken = [visits.row[cluster.members(visits)] for cluster in clusters]
-    return found, site.take(~np.isin(site.row, np.concatenate([site.row[:0], *taken])))
+    return found, site.take(~np.isin(site.row, np.concatenate(taken)))

@@ -14,11 +14,11 @@ from ...stats import binomial_llr
 from ..mixture.run import find_subjects
 from ..plane import Plane
 from .baseline import LEAST_PEOPLE, Baseline
-from .clusters import Cluster, best_dates
+from .clusters import CROWDS_APART, Cluster, best_dates
 from .visits import Visits
 
-#: Prior: metres between the subjects of two events, and between the middles of their crowds.
-SUBJECTS_APART, CROWDS_APART = 100.0, 200.0
+#: Prior: metres between the subjects of two events.
+SUBJECTS_APART = 100.0
 #: Prior: a gap has under this share of the smaller crowd's density, by this log likelihood ratio.
 GAP_DENSITY, GAP_LOG_RATIO = 0.5, 2.0
 #: Prior: two crowds watch one subject if each brings this share of its supporters.

@@ -20,6 +20,9 @@ from .odds import MixtureFit, crowding
 
 #: Prior: the deviation of the logarithm by which stated ranges may all be too long or too short.
 RANGE_BIAS = 0.4
+#: Fitted to real traffic lights: bearings are matched to subjects partly by their ranges, so the
+#: ranges of true matches err this many times more than those of the fitted ones.
+RANGE_OPTIMISM = 1.5
 #: Prior: log odds at which a subject is beyond doubt, and how many such give half the trust.
 BEYOND_DOUBT, HALF_TRUST = 10.0, 3.0
 #: Numerical: the step of the line searches, in logarithms.
@@ -74,7 +77,7 @@ def learn(found: MixtureFit, job: Job) -> tuple[Subjects, Hyperparameters]:
         trial = values + step * np.clip((high - low) / 2 / max(2 * best - low - high, 1e-9), -3, 3)
         if (reached := log_posterior(trial)) > best:
             values, best = trial, reached
-    subjects, errors = unpack(values)
+    subjects, errors = unpack(values + [0, 0, math.log(RANGE_OPTIMISM), 0, 0, 0])
 
     say, one = found.log_odds.clip(0.1, BEYOND_DOUBT), np.zeros(len(subjects), int)
     usual = [group_quantile(column, one, 0.5, say) for column in subjects.log_parameters.T]

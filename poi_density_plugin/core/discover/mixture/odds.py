@@ -30,7 +30,6 @@ CLAIM = 0.35
 CHANCE_CROWD, MOST_CROWDING = 4.0, 7.0
 #: Fitted to real traffic lights: what a subject costs more if it has under this much support. It is
 #: then one bearing, which a stray explains as well.
-FLOOR = 1
 LONE, LEAST_SUPPORT = 5.0, 1.5
 
 
@@ -127,7 +126,7 @@ def cost(
     crowded = prior.crowded * np.exp(crowding(likelihood, others))
     log_prior += prior.trust * np.log(1 - prior.crowded + crowded)
     log_prior -= LONE * (position.support < LEAST_SUPPORT)
-    return np.maximum(MISFIT * np.maximum(position.support - MISFIT_FROM, 0) - log_prior, FLOOR)
+    return np.maximum(MISFIT * np.maximum(position.support - MISFIT_FROM, 0) - log_prior, 1)
 
 
 def crowding(likelihood: PairLikelihood, others: Sums) -> Floats:

@@ -21,7 +21,7 @@ from .scene import Scene
 from .selection import pruned
 
 #: Numerical: rounds for a large and for a small scene, and the most photos in a small one.
-ROUNDS, SMALL_ROUNDS, SMALL = 4, 8, 5000
+ROUNDS, SMALL_ROUNDS, SMALL = 3, 6, 5000
 #: Numerical: a subject is tried as two if it gains this many times its cost, and the halves go on
 #: to be tested if they gain this much more.
 SPLIT_GAIN, SPLIT = 3.0, 3.0
