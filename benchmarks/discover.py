@@ -1,7 +1,7 @@
 """Discovery and events on simulated cities and on real traffic lights.
 
 python -m benchmarks.discover [cities] [noise] [towers] [lights] [corrections]
-                              [events] [alarms] [speed]
+                              [events] [alarms]
 """
 
 from __future__ import annotations
@@ -28,7 +28,7 @@ from simulation import towns
 from simulation.city import DAY, NEW_YEAR, Happening, f1_score, simulate_city
 from simulation.outings import dresden, shuffled_outings
 
-from .harness import qgis_process, real_data, run_heatmap, scratch, table, write_points
+from .harness import real_data, table
 
 FIRST_SEED = 1000
 
@@ -228,39 +228,10 @@ def events() -> None:
     )
 
 
-def speed() -> None:
-    def rows() -> Iterator[list[Any]]:
-        for count in (100_000, 1_000_000):
-            city = simulate_city(photos=round(count / 1.2), seed=FIRST_SEED)
-            seen, truth = city.observations, np.column_stack([city.longitude, city.latitude])
-            # The city is moved to the middle of UTM zone 33N, where grid north is true north.
-            east, north, heading = layers.HOME.project_bearings(
-                seen.longitude, seen.latitude, seen.azimuth
-            )
-            columns = {"azimuth": np.degrees(heading) % 360, "user": seen.user}
-            path = scratch() / f"city{count}.gpkg"
-            layer = write_points(path, east + 5e5, north + 5.65e6, 32633, **columns)
-            heatmap = run_heatmap(layer)
-            names = "ESTIMATES", "FOOTPRINTS", "VIEWPOINTS"
-            outputs = {name: scratch() / f"{name}.gpkg" for name in names}
-            outputs["DENSITY"] = scratch() / "density.tif"
-            call = qgis_process("poidensity:discover", INPUT=layer, USER_FIELD="user", **outputs)
-            quality = f1_score(_found(seen), truth, 40)[0]
-            share = call.seconds / heatmap.seconds
-            yield [f"{count:,}", heatmap.seconds, call.seconds, share, call.megabytes, quality]
-
-    table(
-        "One simulated city of 60 subjects, whole qgis_process calls",
-        ["Photos", "Heatmap, s", "discover, s", "Share of Heatmap's time", "discover, MB", "F1"],
-        rows(),
-    )
-
-
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
     parts = {
-        part.__name__: part
-        for part in (cities, noise, towers, lights, corrections, events, alarms, speed)
+        part.__name__: part for part in (cities, noise, towers, lights, corrections, events, alarms)
     }
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -11,7 +11,7 @@ from ..observations import Observations
 from .likelihood import range_density
 
 #: Prior: the deviation of ln σθ about the errors that the layer states.
-STATED_LEEWAY = 0.35
+STATED_PRIOR_SCALE = 0.35
 #: Prior: the usual scale of the error in ln(stated range), and the deviation of its logarithm.
 USUAL_RANGE_SPREAD = 0.25, 0.8
 #: Numerical: the least spread of the logarithm of stray rows' ranges.

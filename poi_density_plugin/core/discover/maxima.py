@@ -21,7 +21,7 @@ from ..surface.patch import Grid, Patch
 from ..surface.summit import TIED, compute
 from .mixture.assignment import assign
 from .mixture.kinds import PHOTOS
-from .mixture.model import ErrorModel, Subjects
+from .mixture.model import Components, LayerErrors
 from .mixture.scene import Scene
 from .result import Finding
 
@@ -53,8 +53,8 @@ def discover(
     plane, scene = Scene.of(observations, settings)
     log_parameters = np.log([1, model.max_distance / 2, max(model.sigma_position / 2, model.cell)])
     place = plane.positions(*np.reshape([(p.longitude, p.latitude) for p in locations], (-1, 2)).T)
-    subjects = Subjects(place, np.tile(log_parameters, (len(place), 1)))
-    errors = ErrorModel(math.radians(PHOTOS.spread), limit=model.max_distance)
+    subjects = Components(place, np.tile(log_parameters, (len(place), 1)))
+    errors = LayerErrors(math.radians(PHOTOS.spread), limit=model.max_distance)
     given, order = assign(scene, subjects, errors, job.part(0.85, 1)), np.argsort(scene.row)
     subject, probability = given.subject[order], given.probability[order]
     score = np.array([height for _, height in summits])

@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 
 from ..arrays import expand
-from ..discover.events import Events
+from ..discover.events import FoundEvents
 from ..discover.result import Discovery
 from ..geodesy import Frame
 from ..job import Job
@@ -50,7 +50,7 @@ def viewpoint_table(subjects: Subjects, job: Job) -> OutputTable:
     return OutputTable(columns, shapely.points(spots.longitude, spots.latitude), "Point")
 
 
-def event_subjects(found: Events) -> Subjects:
+def event_subjects(found: FoundEvents) -> Subjects:
     numbers = np.reshape([event[:6] for event in found.events], (-1, 6))
     start, end, strength, evidence, occurrences, period = numbers.T
     columns = {

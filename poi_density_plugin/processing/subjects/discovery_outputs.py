@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...core.discover.events import Events
+from ...core.discover.events import FoundEvents
 from ...core.discover.result import Discovery
 from ...core.job import Job
 from ...core.results.discoveries import discovered_subjects, event_subjects, viewpoint_table
@@ -25,6 +25,6 @@ def write_discovery(call: Call, found: Discovery, rows: Rows, job: Job) -> None:
         write_layer(call, "VIEWPOINTS", columns, points, kind, crs, style=viewpoints_style, job=job)
 
 
-def write_events(call: Call, found: Events, rows: Rows, job: Job) -> None:
+def write_events(call: Call, found: FoundEvents, rows: Rows, job: Job) -> None:
     job.log(tr("Events found: {}.").format(len(found.events)))
     write_subjects(call, event_subjects(found), rows, job, events_style)

@@ -7,13 +7,13 @@ import pytest
 
 from poi_density_plugin.core.discover.mixture import odds
 from poi_density_plugin.core.discover.mixture.fit import PositionInformation, parameter_scores
-from poi_density_plugin.core.discover.mixture.hyperparameters import Hyperparameters
 from poi_density_plugin.core.discover.mixture.kinds import INSTRUMENT, PHOTOS, kind_of
+from poi_density_plugin.core.discover.mixture.layer_prior import LayerPrior
 from poi_density_plugin.core.discover.mixture.model import (
-    ErrorModel,
+    Components,
+    LayerErrors,
     PairLikelihood,
     Pairs,
-    Subjects,
     Sums,
 )
 from poi_density_plugin.core.discover.mixture.repeats import repeats
@@ -42,8 +42,8 @@ def likelihood(place, log_parameters, is_light, has_ranges=False):
     seen = layers.ringed(rng, [0], 60, noise=8, stray=0.2)
     scene = scene_of(replace(seen, distance=rng.uniform(80, 250, 60)) if has_ranges else seen)
     pairs = Pairs.of(scene, np.array([60]), np.arange(60))
-    subjects = Subjects(np.array([place], complex), np.array([log_parameters]))
-    return PairLikelihood(pairs, subjects, ErrorModel(0.15, is_light=is_light))
+    subjects = Components(np.array([place], complex), np.array([log_parameters]))
+    return PairLikelihood(pairs, subjects, LayerErrors(0.15, is_light=is_light))
 
 
 @pytest.mark.parametrize("is_light", [False, True])
@@ -80,8 +80,8 @@ def test_the_information_is_the_curvature_where_bearings_are_exact():
     )
 
     def at(offset):
-        subjects = Subjects(np.array([centre + offset]), np.log([[1, 1e5, 1e-3]]))
-        return PairLikelihood(pairs, subjects, ErrorModel(0.1))
+        subjects = Components(np.array([centre + offset]), np.log([[1, 1e5, 1e-3]]))
+        return PairLikelihood(pairs, subjects, LayerErrors(0.1))
 
     information = PositionInformation(at(0), np.ones(4), 0)
     for unit in 1, 1j, (1 + 1j) / 2**0.5:
@@ -91,7 +91,7 @@ def test_the_information_is_the_curvature_where_bearings_are_exact():
 
 
 def test_the_gradient_of_the_prior_matches_finite_differences():
-    prior = Hyperparameters(PHOTOS, ErrorModel(0.1), 0.1, np.array([0.0, 4, 2]), (0.1, 1))
+    prior = LayerPrior(PHOTOS, LayerErrors(0.1), 0.1, np.array([0.0, 4, 2]), (0.1, 1))
     at, steps = np.array([[0.7, 3.1, 2.2]]), 1e-5 * np.eye(3)
     slopes = (prior.log_prior(at + steps) - prior.log_prior(at - steps)) / 2e-5
     assert prior.prior_derivatives(at)[0][0] == pytest.approx(slopes)

@@ -149,9 +149,9 @@ def best_dates(
     place = visits.take(photos)
     steps, slot = np.unique(place.step, return_inverse=True)
     before = np.append(0, np.cumsum(np.bincount(slot, place.shares())))
-    leeway = (last - first) // 2 + 2
+    margin = (last - first) // 2 + 2
     low, start, end, high = np.searchsorted(
-        steps, [first - leeway, first, last + 1, last + leeway + 1]
+        steps, [first - margin, first, last + 1, last + margin + 1]
     )
     if before[end] - before[start] < LEAST_PEOPLE:
         return tested(visits, baseline, photos, first, last)

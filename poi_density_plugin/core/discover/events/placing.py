@@ -23,7 +23,7 @@ from ...tags.scores import name_groups
 from ..describe import describe
 from ..plane import coordinates, tree_of
 from .clusters import Cluster
-from .result import Event, Events
+from .result import Event, FoundEvents
 from .splitting import SUBJECTS_APART
 from .visits import DAY, Visits
 
@@ -98,10 +98,14 @@ def _candidate(
     return Candidate(event, rows, weight[is_kept])
 
 
-def placed(observations: Observations, found: list[Candidate], wanted: Wanted, job: Job) -> Events:
+def placed(
+    observations: Observations, found: list[Candidate], wanted: Wanted, job: Job
+) -> FoundEvents:
     """The events with their places, without doubles, with their names and recurrence."""
     if not found:
-        return Events(Located(replace(observations.take(np.empty(0, int)), group_names=()), []), [])
+        return FoundEvents(
+            Located(replace(observations.take(np.empty(0, int)), group_names=()), []), []
+        )
     rows = np.concatenate([each.rows for each in found])
     group = np.repeat(np.arange(len(found)), [len(each.rows) for each in found])
     weight = observations.weight[rows] * np.concatenate([each.weight for each in found])
@@ -129,7 +133,7 @@ def placed(observations: Observations, found: list[Candidate], wanted: Wanted, j
     photos = replace(
         photos.take(np.flatnonzero(is_kept)), group=rank, group_names=names[: len(kept)]
     )
-    return Events(Located(photos, [places[index] for index in kept]), events)
+    return FoundEvents(Located(photos, [places[index] for index in kept]), events)
 
 
 def _locations(photos: Observations, wanted: Wanted, job: Job) -> tuple[list[Location], list[str]]:

@@ -26,7 +26,7 @@ class Event(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Events:
+class FoundEvents:
     """The best attested first. Each one's group is its rank, counted from 1."""
 
     located: Located

@@ -20,7 +20,7 @@ from ..run import usable
 from .baseline import LEAST_PEOPLE, Baseline
 from .clusters import find_clusters
 from .placing import Candidate, candidates, placed
-from .result import Events
+from .result import FoundEvents
 from .splitting import split
 from .visits import DAY, HOUR, Visits, people
 
@@ -38,7 +38,7 @@ def find_events(
     *,
     footprints: bool = True,
     job: Job = DEFAULT_JOB,
-) -> Events:
+) -> FoundEvents:
     """`window` is the step of time in days: a person counts once in each.
 
     Azimuths may be NaN. An event whose bearings fix no subject is placed at its crowd.

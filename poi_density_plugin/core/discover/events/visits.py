@@ -5,11 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse import csgraph
 from scipy.spatial import cKDTree
 
-from ...arrays import Floats, Integers, Points, expand
+from ...arrays import Floats, Integers, Points, connected_components, expand
 from ...job import Job
 from ...observations import Observations
 from ...stats import cell_codes
@@ -111,5 +109,4 @@ def _clumps(points: Floats) -> Integers:
     points = points[first]
     near = cKDTree(points, balanced_tree=False).query(points, LINKS, distance_upper_bound=1)[1]
     one, rank = np.nonzero(near < len(points))
-    links = sparse.coo_matrix((np.ones(len(one), bool), (one, near[one, rank])), (len(points),) * 2)
-    return csgraph.connected_components(links, directed=False)[1][spot]
+    return connected_components(one, near[one, rank], len(points))[spot]

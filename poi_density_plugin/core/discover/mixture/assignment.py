@@ -9,7 +9,7 @@ import numpy as np
 
 from ...arrays import Floats, Integers
 from ...job import Job
-from .model import ErrorModel, PairLikelihood, Pairs, Subjects
+from .model import Components, LayerErrors, PairLikelihood, Pairs
 from .scene import Scene
 
 #: Fitted to simulated towns: a stray is in the crowd of a subject that pulls it more than this.
@@ -37,14 +37,14 @@ class Assignment(NamedTuple):
         return np.where(self.probability > 0, self.crowd, -1)
 
 
-def assign(scene: Scene, subjects: Subjects, errors: ErrorModel, job: Job) -> Assignment:
+def assign(scene: Scene, subjects: Components, errors: LayerErrors, job: Job) -> Assignment:
     parts = np.array_split(np.arange(len(scene)), len(scene) // BLOCK + 1)
     blocks = list(map(scene.take, parts))
     results = job.map(partial(_assign, subjects, errors), blocks)
     return Assignment(*map(np.concatenate, zip(*results)))
 
 
-def _assign(subjects: Subjects, errors: ErrorModel, block: Scene) -> Assignment:
+def _assign(subjects: Components, errors: LayerErrors, block: Scene) -> Assignment:
     pairs, result = Pairs.around(block, subjects, errors.limit), Assignment.empty(len(block))
     likelihood = PairLikelihood(pairs, subjects, errors)
     for claim, least in (likelihood.pull, CROWD_PULL), (likelihood.aimed, 1):

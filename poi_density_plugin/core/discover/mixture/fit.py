@@ -10,8 +10,8 @@ import numpy as np
 from ...arrays import Floats, Points
 from ...job import Job
 from ...symmetric import Symmetric
-from .hyperparameters import Hyperparameters
-from .model import BLUR, PULL, REACH, PairLikelihood, Pairs, Subjects, Sums
+from .layer_prior import LayerPrior
+from .model import BLUR, PULL, REACH, Components, PairLikelihood, Pairs, Sums
 
 #: Prior: the bounds of ln A, and of ln(s over the supporters' distance).
 PULLS, REACHES = np.log([[0.05, 60.0], [0.22, 3.3]])
@@ -72,8 +72,8 @@ def parameter_scores(likelihood: PairLikelihood, others: Sums) -> tuple[Floats, 
 
 def fit_map(
     pairs: Pairs,
-    subjects: Subjects,
-    prior: Hyperparameters,
+    subjects: Components,
+    prior: LayerPrior,
     others: Sums | Callable[[PairLikelihood], Sums],
     steps: int,
     job: Job,
@@ -111,5 +111,5 @@ def fit_map(
         moved[:, PULL] = moved[:, PULL].clip(*PULLS)
         moved[:, REACH] = moved[:, REACH].clip(*(np.log(position.distance) + REACHES[:, None]))
         moved[:, BLUR] = np.minimum(moved[:, BLUR], np.log(prior.kind.blur * position.distance))
-        subjects = Subjects(subjects.place + position.step(), moved)
+        subjects = Components(subjects.place + position.step(), moved)
     return PairLikelihood(pairs, subjects, prior.errors)

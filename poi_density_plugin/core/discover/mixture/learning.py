@@ -14,8 +14,8 @@ from ...job import Job
 from ...stats import group_quantile
 from ...symmetric import Symmetric
 from .fit import open_area
-from .hyperparameters import LEAST_SPREAD, Hyperparameters
-from .model import ErrorModel, PairLikelihood, Subjects
+from .layer_prior import LEAST_SPREAD, LayerPrior
+from .model import Components, LayerErrors, PairLikelihood
 from .odds import MixtureFit, crowding
 
 #: Prior: the deviation of the logarithm by which stated ranges may all be too long or too short.
@@ -29,16 +29,16 @@ BEYOND_DOUBT, HALF_TRUST = 10.0, 3.0
 STEP = 0.2
 
 
-def learn(found: MixtureFit, job: Job) -> tuple[Subjects, Hyperparameters]:
+def learn(found: MixtureFit, job: Job) -> tuple[Components, LayerPrior]:
     """One round of parabolic line searches on the marginal likelihood.
 
     Each moves one error, or one parameter of all subjects alike. The six values are ln σθ, the
     ranges' bias and the logarithm of their error, and the shifts of the log parameters.
     """
     prior, pairs, photos = found.prior, found.pairs, len(found.scene)
-    middle, leeway = prior.spread_prior
+    middle, prior_scale = prior.spread_prior
     expected = np.log([middle, 1, USUAL_RANGE_SPREAD[0], 1, 1, 1])
-    deviation = np.array([leeway or 1, RANGE_BIAS, USUAL_RANGE_SPREAD[1], 1, 1, 1])
+    deviation = np.array([prior_scale or 1, RANGE_BIAS, USUAL_RANGE_SPREAD[1], 1, 1, 1])
     doubled = found.likelihood.offset**2 / found.likelihood.squared
     is_ranged = ~np.isnan(pairs.scene.log_range)
 
@@ -49,12 +49,12 @@ def learn(found: MixtureFit, job: Job) -> tuple[Subjects, Hyperparameters]:
         trace = pairs.total(across + along) + found.position.distance**-2
         return np.log(open_area(Symmetric(trace, pairs.total((along - across) * doubled))))
 
-    def unpack(values: Floats) -> tuple[Subjects, ErrorModel]:
+    def unpack(values: Floats) -> tuple[Components, LayerErrors]:
         spread, bias, range_spread = values[:3].tolist()
         spread = max(math.exp(spread), LEAST_SPREAD)
         return (
             replace(found.subjects, log_parameters=found.subjects.log_parameters + values[3:]),
-            ErrorModel(spread, bias, math.exp(range_spread), *prior.errors[3:]),
+            LayerErrors(spread, bias, math.exp(range_spread), *prior.errors[3:]),
         )
 
     fixed_cost = found.cost + log_area(found.likelihood)
@@ -72,12 +72,13 @@ def learn(found: MixtureFit, job: Job) -> tuple[Subjects, Hyperparameters]:
     spread, bias, range_spread = prior.errors[:3]
     values = np.array([math.log(spread), bias, math.log(range_spread), 0, 0, 0])
     best, has_ranges = log_posterior(values), pairs.scene.has_ranges
-    for step in STEP * np.eye(6)[[leeway > 0, has_ranges, has_ranges, True, False, True]]:
+    for step in STEP * np.eye(6)[[prior_scale > 0, has_ranges, has_ranges, True, False, True]]:
         low, high = log_posterior(values - step), log_posterior(values + step)
         trial = values + step * np.clip((high - low) / 2 / max(2 * best - low - high, 1e-9), -3, 3)
         if (reached := log_posterior(trial)) > best:
             values, best = trial, reached
-    subjects, errors = unpack(values + [0, 0, math.log(RANGE_OPTIMISM), 0, 0, 0])
+    values[2] += math.log(RANGE_OPTIMISM)
+    subjects, errors = unpack(values)
 
     say, one = found.log_odds.clip(0.1, BEYOND_DOUBT), np.zeros(len(subjects), int)
     usual = [group_quantile(column, one, 0.5, say) for column in subjects.log_parameters.T]

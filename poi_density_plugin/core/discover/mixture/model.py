@@ -25,7 +25,7 @@ from ..plane import coordinates
 from .kinds import stations
 from .scene import Scene
 
-#: The columns of `Subjects.log_parameters`.
+#: The columns of `Components.log_parameters`.
 PULL, REACH, BLUR = range(3)
 #: Numerical: a subject is paired with the cameras that it pulls with more than this.
 LEAST_PULL = 0.015
@@ -33,7 +33,7 @@ LEAST_PULL = 0.015
 UNACCOMPANIED = 0.1
 
 
-class ErrorModel(NamedTuple):
+class LayerErrors(NamedTuple):
     """How the layer's bearings and stated ranges err."""
 
     #: σθ in radians.
@@ -48,14 +48,16 @@ class ErrorModel(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Subjects:
+class Components:
+    """The mixture's subjects."""
+
     place: Points
     #: Shape (subjects, 3): the logarithms of the pull A, of the reach s in metres, and of the blur
     #: in metres, which is the subject's size and the positions' error together.
     log_parameters: Floats
 
     @classmethod
-    def join(cls, *parts: Subjects) -> Subjects:
+    def join(cls, *parts: Components) -> Components:
         return cls(
             np.concatenate([part.place for part in parts]),
             np.vstack([part.log_parameters for part in parts]),
@@ -64,8 +66,8 @@ class Subjects:
     def __len__(self) -> int:
         return len(self.place)
 
-    def take(self, rows: np.ndarray) -> Subjects:
-        return Subjects(self.place[rows], self.log_parameters[rows])
+    def take(self, rows: np.ndarray) -> Components:
+        return Components(self.place[rows], self.log_parameters[rows])
 
     def horizon(self) -> Floats:
         """Metres at which the pull falls to `LEAST_PULL`, and at least twice the reach."""
@@ -73,7 +75,7 @@ class Subjects:
         return reach * np.cbrt(np.maximum(pull / LEAST_PULL, 8))
 
 
-NO_SUBJECTS = Subjects(np.empty(0, complex), np.empty((0, 3)))
+NO_SUBJECTS = Components(np.empty(0, complex), np.empty((0, 3)))
 
 
 @dataclass(frozen=True)
@@ -91,7 +93,7 @@ class Pairs:
         return cls(sizes, photo, scene.take(photo))
 
     @classmethod
-    def around(cls, scene: Scene, subjects: Subjects, limit: float) -> Pairs:
+    def around(cls, scene: Scene, subjects: Components, limit: float) -> Pairs:
         """Each subject with the cameras within its horizon, and within `limit` metres."""
         centres = coordinates(subjects.place)
         nearest = 1.001 * scene.tree.query(centres)[0] + 1e-3
@@ -160,7 +162,7 @@ class Sums(NamedTuple):
 class PairLikelihood:
     """How well the bearing of each pair fits its subject."""
 
-    def __init__(self, pairs: Pairs, subjects: Subjects, errors: ErrorModel) -> None:
+    def __init__(self, pairs: Pairs, subjects: Components, errors: LayerErrors) -> None:
         self.pairs, self.subjects, self.errors, scene = pairs, subjects, errors, pairs.scene
         self.offset = (pairs.repeat(subjects.place) - scene.position).astype("c8")
         self.versine, self.squared = residual_versine(

@@ -16,8 +16,8 @@ from scipy import sparse
 from ...arrays import Floats
 from ...job import Job
 from .fit import PositionInformation, fit_map, open_area
-from .hyperparameters import Hyperparameters
-from .model import NO_SUBJECTS, REACH, PairLikelihood, Pairs, Subjects, Sums
+from .layer_prior import LayerPrior
+from .model import NO_SUBJECTS, REACH, Components, PairLikelihood, Pairs, Sums
 from .scene import Scene
 
 #: Fitted to simulated cities. No model is exact, and a great many photos make any flaw in it
@@ -37,15 +37,15 @@ LONE, LEAST_SUPPORT = 5.0, 1.5
 class MixtureFit:
     scene: Scene
     likelihood: PairLikelihood
-    prior: Hyperparameters
+    prior: LayerPrior
 
     @classmethod
-    def empty(cls, scene: Scene, prior: Hyperparameters) -> MixtureFit:
+    def empty(cls, scene: Scene, prior: LayerPrior) -> MixtureFit:
         pairs = Pairs.around(scene, NO_SUBJECTS, 0)
         return cls(scene, PairLikelihood(pairs, NO_SUBJECTS, prior.errors), prior)
 
     def refitted(
-        self, subjects: Subjects, steps: int, job: Job, pairs: Pairs | None = None
+        self, subjects: Components, steps: int, job: Job, pairs: Pairs | None = None
     ) -> MixtureFit:
         """Other subjects in place of these, after some steps of fitting them all together."""
         pairs = pairs or Pairs.around(self.scene, subjects, self.prior.errors.limit)
@@ -53,7 +53,7 @@ class MixtureFit:
         return replace(self, likelihood=fit_map(pairs, subjects, self.prior, others, steps, job))
 
     @property
-    def subjects(self) -> Subjects:
+    def subjects(self) -> Components:
         return self.likelihood.subjects
 
     @property
@@ -110,7 +110,7 @@ class MixtureFit:
 
 
 def cost(
-    likelihood: PairLikelihood, others: Sums, position: PositionInformation, prior: Hyperparameters
+    likelihood: PairLikelihood, others: Sums, position: PositionInformation, prior: LayerPrior
 ) -> Floats:
     """The gain at which each subject is as likely as not.
 

@@ -17,8 +17,8 @@ from ...job import Job
 from ...stats import GOLDEN
 from ..plane import coordinates, squares
 from .fit import fit_map
-from .hyperparameters import Hyperparameters
-from .model import NO_SUBJECTS, REACH, PairLikelihood, Pairs, Subjects, Sums
+from .layer_prior import LayerPrior
+from .model import NO_SUBJECTS, REACH, Components, PairLikelihood, Pairs, Sums
 from .sampling import SEARCHED
 from .scene import Scene
 
@@ -55,8 +55,8 @@ def scales(photos: int) -> list[Scale]:
 
 
 def propose(
-    scene: Scene, totals: Sums, scale: Scale, prior: Hyperparameters, turn: int, job: Job
-) -> Subjects:
+    scene: Scene, totals: Sums, scale: Scale, prior: LayerPrior, turn: int, job: Job
+) -> Components:
     """Likely subjects among the photos that `totals` leave unexplained, the best first.
 
     Each `turn` looks at other photos.
@@ -77,7 +77,7 @@ def propose(
         for part in np.array_split(anchors, len(anchors) * size * size // (2 * CHUNK) + 1)
     ]
     gains = np.concatenate([gains for _, gains in best])
-    places = _distinct(Subjects.join(*(subjects for subjects, _ in best)), gains)
+    places = _distinct(Components.join(*(subjects for subjects, _ in best)), gains)
     return _closer_look(sample, places, CLOSER_LOOK * size, prior, job)
 
 
@@ -86,8 +86,8 @@ def _nearest(sample: Scene, places: Points, count: int) -> Integers:
 
 
 def _crossings(
-    sample: Scene, near: Integers, prior: Hyperparameters, job: Job
-) -> tuple[Subjects, Floats]:
+    sample: Scene, near: Integers, prior: LayerPrior, job: Job
+) -> tuple[Components, Floats]:
     """The best of some crossings in each row of `near`, if it is promising, and its gain."""
     job.check()
     (count, size), errors = near.shape, prior.errors
@@ -109,7 +109,7 @@ def _crossings(
     distance = abs(place[:, None] - sample.position[near[row, :: size // 5 + 1]])
     log_distance = np.log(np.median(distance, axis=1).clip(0.5, errors.limit))
     guess = np.log([prior.kind.pull, FIRST_REACH, min(FIRST_BLUR, prior.kind.blur)])
-    trials = Subjects(place, guess + log_distance[:, None] * [0, 1, 1])
+    trials = Components(place, guess + log_distance[:, None] * [0, 1, 1])
     pairs = Pairs.of(sample, np.full(len(row), size), near[row].ravel())
     gains = np.full((count, tries), -np.inf)
     gains[row, column] = pairs.total(PairLikelihood(pairs, trials, errors).gains(ALONE))
@@ -119,8 +119,8 @@ def _crossings(
 
 
 def _closer_look(
-    sample: Scene, places: Subjects, size: int, prior: Hyperparameters, job: Job
-) -> Subjects:
+    sample: Scene, places: Components, size: int, prior: LayerPrior, job: Job
+) -> Components:
     found, merits = [NO_SUBJECTS], [np.empty(0)]
     for first in range(0, len(places), CHUNK // size):
         part = places.take(np.arange(first, min(first + CHUNK // size, len(places))))
@@ -131,10 +131,10 @@ def _closer_look(
         is_chosen = merit + prior.kind.log_odds > PROMISING
         found.append(fitted.subjects.take(is_chosen))
         merits.append(merit[is_chosen])
-    return _distinct(Subjects.join(*found), np.concatenate(merits))
+    return _distinct(Components.join(*found), np.concatenate(merits))
 
 
-def _distinct(subjects: Subjects, merit: Floats) -> Subjects:
+def _distinct(subjects: Components, merit: Floats) -> Components:
     """The best of each set of subjects that have about the same place and reach."""
     subjects = subjects.take(np.argsort(-merit, kind="stable"))
     for offset in (0.0, 0.5):

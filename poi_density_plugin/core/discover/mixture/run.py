@@ -16,8 +16,8 @@ from ...sites import SMALLEST_GAP
 from ..plane import SITE_GAP
 from .assignment import Assignment, assign
 from .diagnostics import rejection_reasons
-from .hyperparameters import Hyperparameters
 from .kinds import INSTRUMENT, kind_of, with_associations
+from .layer_prior import LayerPrior
 from .model import BLUR
 from .odds import MixtureFit
 from .repeats import repeats
@@ -64,7 +64,7 @@ def find_subjects(
             )
         weight = sample.weight * repeats(sample, part.part(0, 0.05)) ** (kind.repeat_power - 1)
         sample = with_streets(replace(sample, weight=weight), part.part(0.05, 0.1))
-        prior = Hyperparameters.initial(observations, settings, kind)
+        prior = LayerPrior.initial(observations, settings, kind)
         found = search(sample, prior, part.part(0.1, 0.9))
         if not len(found.subjects):
             continue

@@ -12,9 +12,9 @@ from ...job import Job
 from ...stats import GOLDEN
 from ..plane import coordinates
 from .fit import PositionInformation, fit_map
-from .hyperparameters import Hyperparameters
+from .layer_prior import LayerPrior
 from .learning import learn
-from .model import BLUR, NO_SUBJECTS, PairLikelihood, Pairs, Subjects, Sums, gain
+from .model import BLUR, NO_SUBJECTS, Components, PairLikelihood, Pairs, Sums, gain
 from .odds import MixtureFit, cost
 from .proposals import CHUNK, propose, scales
 from .scene import Scene
@@ -30,7 +30,7 @@ SPLIT_GAIN, SPLIT = 3.0, 3.0
 WARM = 2
 
 
-def search(scene: Scene, prior: Hyperparameters, job: Job) -> MixtureFit:
+def search(scene: Scene, prior: LayerPrior, job: Job) -> MixtureFit:
     if len(scene) > SMALL:
         return _rounds(scene, prior, range(ROUNDS), job)
     fits, starts = [], prior.kind.starts
@@ -43,10 +43,10 @@ def search(scene: Scene, prior: Hyperparameters, job: Job) -> MixtureFit:
     return max(fits, key=lambda each: each.log_likelihood() - each.cost.sum())
 
 
-def _rounds(scene: Scene, prior: Hyperparameters, turns: range, job: Job) -> MixtureFit:
+def _rounds(scene: Scene, prior: LayerPrior, turns: range, job: Job) -> MixtureFit:
     found = MixtureFit.empty(scene, prior)
     for turn, part in zip(turns, job.parts([1] * len(turns))):
-        subjects = Subjects.join(found.subjects, _births(found, turn, part.part(0, 0.5)))
+        subjects = Components.join(found.subjects, _births(found, turn, part.part(0, 0.5)))
         part.report(0.5)
         if not len(subjects):
             break
@@ -62,7 +62,7 @@ def _rounds(scene: Scene, prior: Hyperparameters, turns: range, job: Job) -> Mix
     return pruned(found, job)
 
 
-def _births(found: MixtureFit, turn: int, job: Job) -> Subjects:
+def _births(found: MixtureFit, turn: int, job: Job) -> Components:
     """The proposals with odds above 1, each after all earlier ones have taken their photos."""
     scene, prior, born = found.scene, found.prior, [NO_SUBJECTS]
     totals = Sums(found.totals.aimed.copy(), found.totals.pull.copy())
@@ -73,12 +73,12 @@ def _births(found: MixtureFit, turn: int, job: Job) -> Subjects:
         batch = np.unique(np.cumsum(sizes) // CHUNK, return_inverse=True)[1]
         for rows in members(batch, int(batch.max(initial=-1)) + 1):
             born.append(_admitted(scene, subjects.take(rows), totals, prior, job))
-    return Subjects.join(*born)
+    return Components.join(*born)
 
 
 def _admitted(
-    scene: Scene, subjects: Subjects, totals: Sums, prior: Hyperparameters, job: Job
-) -> Subjects:
+    scene: Scene, subjects: Components, totals: Sums, prior: LayerPrior, job: Job
+) -> Components:
     """Those that gain more than they cost, the best first. Each is added to `totals`."""
     pairs = Pairs.around(scene, subjects, prior.errors.limit)
     others, weight = totals.take(pairs.photo), pairs.scene.weight
@@ -96,7 +96,7 @@ def _admitted(
     return fitted.subjects.take(np.array(accepted, int))
 
 
-def _split(found: MixtureFit, turn: int, job: Job) -> Subjects:
+def _split(found: MixtureFit, turn: int, job: Job) -> Components:
     """The subjects, cut in two where that fits much better. Each `turn` has its own angle."""
     is_tried = found.gain > SPLIT_GAIN * found.cost
     whole, sizes = found.subjects.take(is_tried), found.pairs.sizes[is_tried]
@@ -106,8 +106,8 @@ def _split(found: MixtureFit, turn: int, job: Job) -> Subjects:
     angle = math.pi * (np.arange(len(whole)) + turn) * GOLDEN
     shift = np.hypot(np.exp(whole.log_parameters[:, BLUR]), compass / 2) * np.exp(1j * angle)
     halved = whole.log_parameters - np.log([2, 1, 1.5])
-    halves = Subjects.join(
-        Subjects(whole.place + shift, halved), Subjects(whole.place - shift, halved)
+    halves = Components.join(
+        Components(whole.place + shift, halved), Components(whole.place - shift, halved)
     )
     own = np.tile(np.flatnonzero(found.pairs.repeat(is_tried)), 2)
     pairs, rest = (
@@ -123,6 +123,6 @@ def _split(found: MixtureFit, turn: int, job: Job) -> Subjects:
     both += pairs.total(fitted.gains(with_twin(fitted)))[len(whole) :]
     is_better = both - found.gain[is_tried] > SPLIT
     is_tried[is_tried] = is_better
-    return Subjects.join(
+    return Components.join(
         found.subjects.take(~is_tried), fitted.subjects.take(np.tile(is_better, 2))
     )

@@ -7,7 +7,7 @@ import numpy as np
 from ...arrays import Floats, Integers
 from ...job import Job
 from .fit import fit_map
-from .model import BLUR, NO_SUBJECTS, PULL, Pairs, Subjects, Sums, gain
+from .model import BLUR, NO_SUBJECTS, PULL, Components, Pairs, Sums, gain
 from .odds import MixtureFit
 
 #: Numerical: the most that a neighbour wins back, by being refitted, for each photo that it shares.
@@ -60,7 +60,7 @@ def pruned(found: MixtureFit, job: Job) -> MixtureFit:
             break
         is_cleared = (is_cleared & ~is_moved)[is_kept]
         pairs = found.pairs.take(is_kept)
-        found = found.refitted(Subjects(place, parameters).take(is_kept), 2, job, pairs)
+        found = found.refitted(Components(place, parameters).take(is_kept), 2, job, pairs)
     return found
 
 
@@ -81,7 +81,7 @@ def _closest_rivals(found: MixtureFit) -> tuple[Integers, Floats]:
 
 def _mergers(
     found: MixtureFit, weak: Integers, strong: Integers, job: Job
-) -> tuple[Subjects, Floats]:
+) -> tuple[Components, Floats]:
     """One subject in place of each two, and the log likelihood that this loses."""
     likelihood, subjects, support = found.likelihood, found.subjects, found.position.support
     if not len(weak):
@@ -101,7 +101,7 @@ def _mergers(
     blend += part[:, None] * (subjects.log_parameters[weak] - blend)
     blend[:, PULL] -= np.log1p(-np.minimum(part, 0.5))
     blend[:, BLUR] = np.log(np.exp(2 * blend[:, BLUR]) + part * (1 - part) * abs(gap) ** 2 / 4) / 2
-    start = Subjects(subjects.place[strong] + part * gap, blend)
+    start = Components(subjects.place[strong] + part * gap, blend)
     merged = fit_map(pairs, start, found.prior, others, 3, job)
     # Two may only prop each other up. Having neither saves the stronger one's cost as well.
     after = np.maximum(pairs.total(merged.gains(others)), found.cost[strong])

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...arrays import Floats
-from ...bearings.stated import STATED_LEEWAY, USUAL_RANGE_SPREAD, relative_variance
+from ...bearings.stated import STATED_PRIOR_SCALE, USUAL_RANGE_SPREAD, relative_variance
 from ...observations import Observations
 from ..settings import Settings
 from .standpoints import COMPONENTS, IS_PHOTOS, log_student
@@ -148,6 +148,10 @@ def _levels(family: Family, fixed: float | None, stated: float | None) -> tuple[
     logs = np.log(levels)
     density = np.exp(log_student(logs, math.log(middle), prior_scale)) / prior_scale
     if stated is not None:
-        density += 10 * np.exp(log_student(logs, math.log(stated), STATED_LEEWAY)) / STATED_LEEWAY
+        density += (
+            10
+            * np.exp(log_student(logs, math.log(stated), STATED_PRIOR_SCALE))
+            / STATED_PRIOR_SCALE
+        )
     chance = density * np.gradient(logs)
     return levels, blur * levels, chance / chance.sum()

@@ -8,25 +8,25 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Floats
-from ...bearings.stated import STATED_LEEWAY, relative_variance
+from ...bearings.stated import STATED_PRIOR_SCALE, relative_variance
 from ...locate.settings import Settings
 from ...observations import Observations
 from .kinds import Kind
-from .model import ErrorModel
+from .model import LayerErrors
 
 #: Prior: a subject's log parameters follow Student's t about the layer's usual ones, with these
 #: scales and degrees of freedom.
 PRIOR_SCALE, DEGREES = np.array([0.6, 0.6, 0.4]), 4.0
 #: Prior: the deviation of ln σθ about the kind's.
-SPREAD_LEEWAY = 1.0
+SPREAD_PRIOR_SCALE = 1.0
 #: Prior: no compass is better than this many radians.
 LEAST_SPREAD = 0.002
 
 
 @dataclass(frozen=True)
-class Hyperparameters:
+class LayerPrior:
     kind: Kind
-    errors: ErrorModel
+    errors: LayerErrors
     #: Subjects for each bearing.
     rate: float
     #: The usual log parameters; NaN until some subject has shown them.
@@ -39,14 +39,14 @@ class Hyperparameters:
     crowded: float = 0.5
 
     @classmethod
-    def initial(cls, observations: Observations, settings: Settings, kind: Kind) -> Hyperparameters:
-        prior = math.radians(kind.spread), SPREAD_LEEWAY
+    def initial(cls, observations: Observations, settings: Settings, kind: Kind) -> LayerPrior:
+        prior = math.radians(kind.spread), SPREAD_PRIOR_SCALE
         stated = relative_variance(observations)[1]
         if settings.sigma_azimuth is not None:
             prior = max(math.radians(settings.sigma_azimuth), LEAST_SPREAD), 0.0
         elif stated is not None:
-            prior = stated, STATED_LEEWAY
-        errors = ErrorModel(prior[0], is_light=kind.name == "instrument")
+            prior = stated, STATED_PRIOR_SCALE
+        errors = LayerErrors(prior[0], is_light=kind.name == "instrument")
         if settings.max_distance is not None:
             errors = errors._replace(limit=settings.max_distance)
         return cls(kind, errors, kind.rate, np.array([math.log(kind.pull), np.nan, np.nan]), prior)
