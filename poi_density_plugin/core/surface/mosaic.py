@@ -31,6 +31,8 @@ TOLERANCE = 0.2
 STEPS = 2**16
 #: Cells that are interpolated at a time, to stay in the processor's cache.
 STRIP = 30_000
+#: On patches of fewer cells than this, threads only queue for the interpreter lock.
+THREADED = 50_000
 #: Where on a piece the projection is sampled, from -1 to 1 along each side.
 PROBES = np.mgrid[-1:1:3j, -1:1:3j].reshape(2, -1)
 
@@ -66,7 +68,10 @@ def mosaic(
     filled = np.flatnonzero([patch.source is not None for patch in patches])
     pieces = _cut_pieces(grids, filled, np.maximum(sides[:, 1] / raster.cell, 1), project, raster)
     order = sorted(pieces)
-    done = zip(order, job.map(_resample, [(patches[index], pieces[index]) for index in order]))
+    work = [(patches[index], pieces[index]) for index in order]
+    enlarged = (grids.columns * grids.rows)[:, 0] * np.maximum(sides[:, 1] / raster.cell, 1) ** 2
+    is_small = enlarged[filled].sum() < THREADED * len(filled)
+    done = zip(order, map(_resample, job.steps(work)) if is_small else job.map(_resample, work))
     owner = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
     for _, own in groupby(done, lambda each: owner[each[0]]):
         windows = (window for _, each in own for window in each)

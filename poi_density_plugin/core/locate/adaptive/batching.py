@@ -18,7 +18,7 @@ from .sampling import sample_stations
 
 #: Numerical: stations and rows in one batch, and how much larger than its smallest group its
 #: largest may be.
-BATCH_STATIONS, BATCH_ROWS, PADDING = 6144, 100_000, 1.25
+BATCH_STATIONS, BATCH_ROWS, PADDING = 12_000, 250_000, 1.25
 
 
 def batches(

@@ -24,6 +24,8 @@ from .standpoints import IS_PHOTOS, Features
 TAIL, NARROW = 0.02, 0.4
 #: Numerical: so many bearings leave a smooth posterior. Fewer may leave ridges along their lines.
 SMOOTH = 16
+#: Numerical: groups that are fitted on fine cells at a time, which bounds the memory.
+FINE_GROUPS = 256
 #: Numerical: a mesh is too coarse if one cell holds this many times its share of the probability.
 CROWDED = 40
 #: Prior: at this χ², an instrument's estimate is halfway from the crossing to the median.
@@ -93,7 +95,9 @@ def fit_in_parts(learned: Hyperparameters, batch: GroupBatch) -> list[tuple[Inte
     parts: list[tuple[Integers, Fit]] = []
     if len(groups := np.flatnonzero(is_simple)):
         parts.append((groups, _fit(learned.grid, rough.take(groups), prior[groups], COARSE)))
-    if len(groups := np.flatnonzero(~is_simple)):
+    others = np.flatnonzero(~is_simple)
+    for first in range(0, len(others), FINE_GROUPS):
+        groups = others[first : first + FINE_GROUPS]
         parts.append((groups, fit(learned, batch.take(groups))))
     return parts
 

@@ -10,8 +10,9 @@ from .batch import GroupBatch
 from .cells import Cells
 from .error_models import ErrorModel
 
-#: Numerical: pairs of a bearing and a cell worked on at a time, to stay in the processor's cache.
-CHUNK = 60_000
+#: Numerical: pairs of a bearing and a cell worked on at a time. With fewer, threads spend their
+#: time handing one another the interpreter lock.
+CHUNK = 400_000
 #: Numerical: what a bearing is worth, against a stray one, to a place beyond MAX_DISTANCE.
 OUT_OF_RANGE = 1e-6
 

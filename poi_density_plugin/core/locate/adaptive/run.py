@@ -6,6 +6,7 @@ import math
 from collections import Counter
 from dataclasses import replace
 from functools import partial
+from threading import Lock
 from typing import Callable, TypeVar
 
 import numpy as np
@@ -28,6 +29,8 @@ Result = TypeVar("Result")
 
 #: Numerical: thousands of groups share this many cells of density, with at least the second across.
 ALL_CELLS, FEWEST_CELLS = 1e7, 36
+#: Work on single groups holds the interpreter lock so often that two threads are slower than one.
+_ONE_BY_ONE = Lock()
 
 
 def each_solution(
@@ -61,7 +64,8 @@ def _solve_batch(
     work: tuple[GroupBatch, GroupRows],
 ) -> tuple[list[tuple[int, Learned | None, Result]], Floats]:
     solutions, aimed = solve(model, *work, wanted)
-    return [(each.group, each.location.learned, function(each)) for each in solutions], aimed
+    with _ONE_BY_ONE:
+        return [(each.group, each.location.learned, function(each)) for each in solutions], aimed
 
 
 def _log(learned: list[Learned | None], job: Job) -> None:
