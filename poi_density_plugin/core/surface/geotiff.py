@@ -16,7 +16,7 @@ from ..job import DEFAULT_JOB, Job
 from ..packages import require
 from .mosaic import mosaic
 from .patch import Patch
-from .raster import GEOTIFF_OPTIONS
+from .raster import geotiff_options
 from .raster_crs import Grids, fitting_crs, holds
 
 
@@ -57,19 +57,19 @@ def write_density(
         fits = preferred and holds(grids, partial(project, preferred))
         crs = preferred if fits else fitting_crs(grids)
     raster = mosaic(parts, partial(project, crs), job.part(0, 0.7), summed)
-    factors = raster.overview_factors()
+    factors, side = raster.overview_factors(), raster.block_side()
     transform = rasterio.Affine.from_gdal(*raster.geotransform)
     with replacing(Path(path)) as draft:
         shape = raster.columns, raster.rows, 1
         with rasterio.open(
-            draft, "w", "GTiff", *shape, crs, transform, "float32", **GEOTIFF_OPTIONS
+            draft, "w", "GTiff", *shape, crs, transform, "float32", **geotiff_options(side)
         ) as file:
             file.update_tags(1, **raster.statistics())
             file.build_overviews(factors)  # of zeros: each level is filled in below
         for level in range(len(factors) + 1):
             overview = {"OVERVIEW_LEVEL": level - 1} if level else {}
             with rasterio.open(draft, "r+", "GTiff", **overview) as file:
-                for top, left, values in raster.windows():
+                for top, left, values in raster.windows(side):
                     job.check()
                     file.write(
                         values, 1, window=rasterio.windows.Window(left, top, *values.shape[::-1])

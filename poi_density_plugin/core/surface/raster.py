@@ -10,20 +10,12 @@ import numpy as np
 
 from ..arrays import Floats
 
-#: The side of a block in the file, and of one in memory. Small sites must cost little in both.
-BLOCK, TILE = 128, 32
+#: The side of a block in memory, where small sites must take little room, and in the file.
+TILE, BLOCKS = 32, (64, 128, 256)
+#: Numerical: in cells to compress, the cost of a block's entry in the index, and of writing one.
+INDEX_COST, WRITE_COST = 20, 3000
 #: The side of the smallest overview, at most.
 THUMBNAIL = 256
-#: GDAL's creation options. Blocks that are never written take no room and read as 0.
-GEOTIFF_OPTIONS = {
-    "TILED": "YES",
-    "BLOCKXSIZE": str(BLOCK),
-    "BLOCKYSIZE": str(BLOCK),
-    "COMPRESS": "DEFLATE",
-    "ZLEVEL": "1",
-    "PREDICTOR": "3",
-    "SPARSE_OK": "TRUE",
-}
 
 
 @dataclass(frozen=True)
@@ -61,15 +53,25 @@ class Raster:
                     under = self.blocks[key][r0 - row : r1 - row, c0 - column : c1 - column]
                     by(under, part, out=under)
 
-    def windows(self) -> Iterator[tuple[int, int, Floats]]:
+    def block_side(self) -> int:
+        """For the file: small if there are many scattered sites, whose blocks are mostly zeros."""
+
+        def cost(side: int) -> float:
+            filled = {(row * TILE // side, column * TILE // side) for row, column in self.blocks}
+            index = INDEX_COST * self.rows * self.columns / side**2
+            return index + len(filled) * (side**2 + WRITE_COST)
+
+        return min(BLOCKS, key=cost)
+
+    def windows(self, side: int = BLOCKS[-1]) -> Iterator[tuple[int, int, Floats]]:
         """The top row, left column and values of each block, cut to the raster's edges."""
-        span = BLOCK // TILE
+        span = side // TILE
         tiles: dict[tuple[int, int], list[tuple[int, int]]] = {}
         for row, column in self.blocks:
             tiles.setdefault((row // span, column // span), []).append((row, column))
         for (row, column), keys in sorted(tiles.items()):
-            top, left = row * BLOCK, column * BLOCK
-            values = np.zeros((BLOCK, BLOCK), np.float32)
+            top, left = row * side, column * side
+            values = np.zeros((side, side), np.float32)
             for key in keys:
                 r, c = key[0] * TILE - top, key[1] * TILE - left
                 values[r : r + TILE, c : c + TILE] = self.blocks[key]
@@ -120,3 +122,9 @@ class Raster:
             "VALID_PERCENT": 100,
         }
         return {f"STATISTICS_{name}": f"{value:.10g}" for name, value in statistics.items()}
+
+
+def geotiff_options(side: int) -> dict[str, str]:
+    """GDAL's creation options. Blocks that are never written take no room and read as 0."""
+    blocks = {"TILED": "YES", "BLOCKXSIZE": str(side), "BLOCKYSIZE": str(side), "SPARSE_OK": "TRUE"}
+    return blocks | {"COMPRESS": "DEFLATE", "ZLEVEL": "1", "PREDICTOR": "3"}

@@ -124,12 +124,15 @@ def _coordinates(geometries: np.ndarray) -> Floats | None:
     """x and y, NaN for a null geometry; None unless all the others are single points."""
     present = ~np.ma.getmaskarray(geometries)
     record = np.dtype([("order", "u1"), ("code", "<u4"), ("xy", "<f8", 2)])
-    wkb = np.ma.getdata(geometries)[present]
+    wkb = np.ma.getdata(geometries)[... if present.all() else present]
     # GDAL gives raw records where all have one length, and else objects.
     cells = wkb.view(f"S{wkb.itemsize}") if wkb.dtype.kind == "V" else wkb
     heads = cells.astype(f"S{record.itemsize}").view(record)
-    if not ((heads["order"] == 1) & np.isin(heads["code"], POINT_CODES)).all():
+    code = heads["code"].copy()
+    if not ((heads["order"] == 1) & np.any([code == each for each in POINT_CODES], axis=0)).all():
         return None
+    if present.all():
+        return heads["xy"].copy()
     xy = np.full((len(geometries), 2), np.nan)
     xy[present] = heads["xy"]
     return xy

@@ -18,7 +18,7 @@ from ...core.locate.result import Located
 from ...core.locate.utilisation import fix_densities
 from ...core.surface.mosaic import mosaic
 from ...core.surface.patch import Patch
-from ...core.surface.raster import GEOTIFF_OPTIONS, Raster
+from ...core.surface.raster import Raster, geotiff_options
 from ...core.surface.raster_crs import Grids, fitting_crs, holds
 from ...core.surface.site_rasters import Parts, split_parts
 from ..framework.call import Call
@@ -199,7 +199,8 @@ def _write_geotiff(
     check: Callable[[], None],
     job: Job,
 ) -> None:
-    options = [f"{key}={value}" for key, value in GEOTIFF_OPTIONS.items()]
+    side = raster.block_side()
+    options = [f"{key}={value}" for key, value in geotiff_options(side).items()]
     options.append(f"NUM_THREADS={job.threads}")
     shape = raster.columns, raster.rows, 1
     file = gdal.GetDriverByName("GTiff").Create(str(path), *shape, gdal.GDT_Float32, options)
@@ -216,7 +217,7 @@ def _write_geotiff(
         for level in job.steps(range(len(factors) + 1)):
             band = file.GetRasterBand(1)
             band = band.GetOverview(level - 1) if level else band
-            for done, (top, left, values) in enumerate(raster.windows()):
+            for done, (top, left, values) in enumerate(raster.windows(side)):
                 band.WriteRaster(left, top, *values.shape[::-1], values.tobytes())
                 if not done % FLUSHED:
                     job.check()

@@ -23,7 +23,7 @@ def identify(observations: Observations, pools_rest: bool) -> tuple[Integers, Ob
     """
     group, user = observations.group, observations.user.astype(np.int64)
     code = np.where(_recurs(user, group), user, NOBODY)
-    if len(rest := np.flatnonzero(code == NOBODY)):
+    if group.any() and len(rest := np.flatnonzero(code == NOBODY)):
         degrees = observations.longitude[rest], observations.latitude[rest]
         station = cell_codes(*(np.rint(column * 1e7 + 0.25) for column in degrees))
         code[rest] = np.where(_recurs(station, group[rest]), user.max() + 2 + station, NOBODY)
