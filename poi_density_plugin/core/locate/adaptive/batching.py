@@ -56,7 +56,7 @@ def _similar_sizes(sizes: Integers, rows: Integers) -> list[np.ndarray]:
     while first < len(order):
         similar = int(np.searchsorted(ranked, ranked[first] * PADDING, "right"))
         full = int(np.searchsorted(running, running[first] + BATCH_ROWS))
-        last = min(similar, full, first + BATCH_STATIONS // max(int(ranked[first]), 16))
+        last = min(similar, full, first + BATCH_STATIONS // max(int(ranked[first]), 24))
         result.append(order[first:last])
         first = last
     return result
