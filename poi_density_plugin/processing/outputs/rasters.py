@@ -149,8 +149,9 @@ def _write_folder(
             move_in(drafts, outdated)
         if stale:
             job.log(tr("Rasters of an earlier run's other groups removed: {}.").format(len(stale)))
-        for path in new:
-            store_raster_style(call, path, density_style)
+        if new:
+            first, *others = new
+            store_raster_style(call, first, density_style, others)
 
     call.drafts.when_whole(publish)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, Callable
@@ -110,10 +111,14 @@ def load_raster(call: Call, path: Path, title: str, output: str, style: Style) -
     call.context.addLayerToLoadOnCompletion(str(path), details)
 
 
-def store_raster_style(call: Call, path: str | Path, style: Style) -> None:
+def store_raster_style(
+    call: Call, path: str | Path, style: Style, alike: Sequence[Path] = ()
+) -> None:
+    """Store it for `path`, and for the rasters that are `alike` in all that the style reads."""
     layer = QgsRasterLayer(str(path), "", "gdal", QgsRasterLayer.LayerOptions(False))
     style(layer)
-    _store_beside(call, layer, Path(path))
+    for each in (Path(path), *alike):
+        _store_beside(call, layer, each)
 
 
 def _store_vector_style(call: Call, source: str, style: Style) -> None:

@@ -5,7 +5,6 @@ Ours holds a mark, which QGIS drops when the user saves a style over it. One wit
 
 from __future__ import annotations
 
-import glob
 from pathlib import Path
 
 from qgis.core import QgsMapLayer, QgsRasterLayer, QgsVectorFileWriter
@@ -59,11 +58,10 @@ def _read_ours(sidecar: Path) -> QDomDocument | None:
 def _namesake(path: Path, is_raster: bool) -> Path | None:
     """Another raster, or another vector layer, of the same base name."""
     endings = RASTERS if is_raster else QgsVectorFileWriter.supportedFormatExtensions()
-    for other in path.parent.glob(f"{glob.escape(path.stem)}.*"):
-        ending = other.suffix.lower()
-        if other.stem == path.stem and ending != path.suffix.lower() and ending[1:] in endings:
-            return other
-    return None
+    others = [f".{ending}" for ending in endings if ending != path.suffix[1:].lower()]
+    # Listing the folder instead would be slow where it holds thousands of rasters.
+    files = map(path.with_suffix, others + [ending.upper() for ending in others])
+    return next(filter(Path.exists, files), None)
 
 
 def _joined(vector: QDomDocument, raster: QDomDocument) -> QDomDocument:

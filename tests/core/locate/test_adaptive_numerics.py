@@ -7,6 +7,7 @@ from poi_density_plugin.core.bearings.rounding import rounding_variance
 from poi_density_plugin.core.job import SERIAL_JOB
 from poi_density_plugin.core.locate.adaptive.cells import COARSE, FINE, Cells, Spiral
 from poi_density_plugin.core.locate.adaptive.error_models import ErrorModel
+from poi_density_plugin.core.locate.adaptive.fit import fit, fit_in_parts
 from poi_density_plugin.core.locate.adaptive.layer import learn
 from poi_density_plugin.core.locate.adaptive.likelihood import log_likelihood
 from poi_density_plugin.core.locate.adaptive.mesh import Mesh
@@ -15,7 +16,7 @@ from poi_density_plugin.core.locate.adaptive.search import Ground, Quadrature
 from poi_density_plugin.core.locate.adaptive.standpoints import Features
 from poi_density_plugin.core.locate.settings import Settings
 from poi_density_plugin.core.symmetric import Symmetric
-from tests.bearings import aimed, ring
+from tests.bearings import aimed, layer, ring
 
 
 def batch_of(seen):
@@ -109,3 +110,21 @@ def test_the_evidence_agrees_with_a_dense_integral(count, error, resolution):
 def test_a_step_is_believed_only_where_the_bearings_show_it(azimuths, step):
     variance = rounding_variance(np.array(azimuths, float), np.zeros(len(azimuths), int))
     assert np.degrees(np.sqrt(12 * variance[0])) == pytest.approx(step)
+
+
+def test_few_cells_give_a_narrow_posterior_as_many_do_and_two_lines_get_many():
+    rng = np.random.default_rng(3)
+    fixes = [aimed(ring(rng, count), 0, rng.normal(0, 2, count)) for count in [5] * 60]
+    fixes += [aimed([-150, 150], 500j, rng.normal(0, 2, 2)) for _ in range(20)]
+    model, groups, _ = learn(layer(fixes), Settings(), SERIAL_JOB)
+    pairs, fives = (next(batch for batch, _ in groups if batch.size == size) for size in (2, 5))
+    ((_, fitted),) = fit_in_parts(model.learned, pairs)
+    assert fitted.mass.shape[1] == FINE.side
+    which, few = fit_in_parts(model.learned, fives)[0]
+    assert few.mass.shape[1] == COARSE.side
+    assert len(which) > 0.8 * len(fives) > 30
+    many = fit(model.learned, fives.take(which))
+    ours, theirs = (np.hypot(*each.mesh.deviations(each.mass)[1].T) for each in (few, many))
+    assert np.median(ours / theirs) == pytest.approx(1, abs=0.06)
+    gap = few.estimate * few.batch.axis - many.estimate * many.batch.axis
+    assert np.median(abs(gap) / (theirs * few.batch.scale)) < 0.05
