@@ -31,8 +31,8 @@ from .gdal_errors import gdal_errors
 
 #: A raster in a folder holds its own file's name under this key. Only those are ever removed.
 GROUP_FILE = "POI_DENSITY_GROUP_FILE"
-#: Blocks that GDAL may hold in memory before they are written out.
-FLUSHED = 512
+#: Cells that GDAL may hold in memory before they are written out.
+FLUSHED = 2**21
 
 
 def write_density(
@@ -220,13 +220,14 @@ def _write_geotiff(
             band = band.GetOverview(level - 1) if level else band
             for done, (top, left, values) in enumerate(raster.windows(side)):
                 band.WriteRaster(left, top, *values.shape[::-1], values.tobytes())
-                if not done % FLUSHED:
+                if not done * side**2 % FLUSHED:
                     job.check()
                     band.FlushCache()
                 check()
             band.FlushCache()
             check()
-            raster = raster.halved()
+            written, raster = raster, raster.halved()
+            written.blocks.clear()  # the caller still holds the first
         file.FlushCache()
         check()
     except BaseException:
