@@ -1,7 +1,6 @@
 """Discovery and events on simulated cities and on real traffic lights.
 
-python -m benchmarks.discover [cities] [noise] [towers] [lights] [corrections]
-                              [events] [alarms]
+python -m benchmarks.discover [cities] [noise] [towers] [lights] [corrections] [events] [alarms]
 """
 
 from __future__ import annotations
@@ -122,21 +121,35 @@ def towers() -> None:
     )
 
 
+def _jittered(seen: Observations, seed: int) -> Observations:
+    """With bearings moved by about 0.5°, and ranges by 3%."""
+    turn, stretch = np.random.default_rng(seed).normal(size=(2, len(seen)))
+    distance = seen.distance * np.exp(0.03 * stretch)
+    return replace(seen, azimuth=(seen.azimuth + 0.5 * turn) % 360, distance=distance)
+
+
 def lights() -> None:
     if (folder := real_data()) is None:
         return
     seen, truth = layers.traffic_lights(folder)
-    found = _found(seen)
+    found, moved = _found(seen), [_found(_jittered(seen, seed)) for seed in _seeds(20)]
     ends = GEOD.fwd(seen.longitude, seen.latitude, seen.azimuth, seen.distance)[:2]
     paper = {"sigma_position": 1.0, "max_distance": 20.0, "cell_size": 0.25}
     grid = list(itertools.product((1, 1.5, 2, 3), (1, 2, 3)))
     table(
         "50 real traffic lights, to which the kind instrument was fitted: F1",
-        ["Within", "discover", "Paper's maxima (σv 1 m, χ 20 m), best", "DBSCAN of ends, best"],
+        [
+            "Within",
+            "discover",
+            "Jittered, mean of 20",
+            "Paper's maxima (σv 1 m, χ 20 m), best",
+            "DBSCAN of ends, best",
+        ],
         (
             [
                 f"{metres} m",
                 f1_score(found, truth, metres)[0],
+                np.mean([f1_score(each, truth, metres)[0] for each in moved]),
                 _best_maxima(seen, truth, metres, **paper),
                 _best_dbscan(*ends, truth, metres, grid),
             ]
@@ -173,7 +186,7 @@ def corrections() -> None:
             "Without",
             "Old town, F1",
             "Tourist town, F1",
-            "Subjects in 9 layers of bursts or streets",
+            "Components in 9 layers of bursts or streets",
         ],
         rows(),
     )

@@ -79,6 +79,8 @@ def learn(found: MixtureFit, job: Job) -> tuple[Components, LayerPrior]:
             values, best = trial, reached
     values[2] += math.log(RANGE_OPTIMISM)
     subjects, errors = unpack(values)
+    if has_ranges:
+        errors = errors._replace(range_spread=RANGE_OPTIMISM * errors.range_spread)
 
     say, one = found.log_odds.clip(0.1, BEYOND_DOUBT), np.zeros(len(subjects), int)
     usual = [group_quantile(column, one, 0.5, say) for column in subjects.log_parameters.T]

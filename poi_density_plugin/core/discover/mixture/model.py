@@ -29,6 +29,8 @@ from .scene import Scene
 PULL, REACH, BLUR = range(3)
 #: Numerical: a subject is paired with the cameras that it pulls with more than this.
 LEAST_PULL = 0.015
+#: Numerical: pairs that are worked on at a time, to stay in the cache.
+CHUNK = 60_000
 #: Prior: what is left of a bearing's fit if those taken together with it point elsewhere.
 UNACCOMPANIED = 0.1
 
@@ -147,6 +149,12 @@ class Pairs:
         """The greatest value among the pairs that have the same subject and panorama."""
         order, starts, run = self._panoramas
         return np.maximum.reduceat(values[order], starts)[run]
+
+
+def chunks(sizes: Integers) -> list[Integers]:
+    """Runs of subjects with these numbers of pairs, each with about `CHUNK` in all."""
+    starts = np.unique(np.cumsum(sizes) // CHUNK, return_index=True)[1]
+    return np.split(np.arange(len(sizes)), starts)[1:]
 
 
 class Sums(NamedTuple):

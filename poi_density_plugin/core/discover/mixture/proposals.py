@@ -7,18 +7,20 @@ constants here are numerical: they set the effort, and no subject's odds.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ...arrays import Floats, Integers, Points
-from ...job import Job
+from ...job import SERIAL_JOB, Job
 from ...stats import GOLDEN
 from ..plane import coordinates, squares
 from .fit import fit_map
 from .layer_prior import LayerPrior
-from .model import NO_SUBJECTS, REACH, Components, PairLikelihood, Pairs, Sums
+from .model import CHUNK, NO_SUBJECTS, REACH, Components, PairLikelihood, Pairs, Sums, chunks
 from .sampling import SEARCHED
 from .scene import Scene
 
@@ -32,10 +34,10 @@ CLOSER_LOOK = 4
 PROMISING = 1.5
 #: Numerical: a first guess of s and of the blur, over the cameras' median distance.
 FIRST_REACH, FIRST_BLUR = 1.3, 0.12
-#: Numerical: pairs of a place and a photo that are worked on at a time, to stay in the cache.
-CHUNK = 60_000
 #: The photos that are looked at were picked as stray, so the known subjects do not compete there.
 ALONE = Sums(*np.ones((2, 1), "f4"))
+#: Subjects, and the merit of each.
+Proposals = tuple[Components, Floats]
 
 
 class Scale(NamedTuple):
@@ -72,25 +74,20 @@ def propose(
     sample = replace(sample, weight=np.minimum(sample.weight * scale.thinning, 1))
     size = min(scale.size, len(sample))
     anchors = sample.position[: len(sample) * COVER // size + NARROW]
-    best = [
-        _crossings(sample, _nearest(sample, part, size), prior, job)
-        for part in np.array_split(anchors, len(anchors) * size * size // (2 * CHUNK) + 1)
-    ]
-    gains = np.concatenate([gains for _, gains in best])
-    places = _distinct(Components.join(*(subjects for subjects, _ in best)), gains)
-    return _closer_look(sample, places, CLOSER_LOOK * size, prior, job)
+    parts = np.array_split(anchors, len(anchors) * size * size // (2 * CHUNK) + 1)
+    places = _distinct(job.part(0, 0.6).map(partial(_crossings, sample, size, prior), parts))
+    size = min(CLOSER_LOOK * size, len(sample))
+    parts = list(map(places.take, chunks(np.full(len(places), size))))
+    return _distinct(job.part(0.6, 1).map(partial(_closer_look, sample, size, prior), parts))
 
 
 def _nearest(sample: Scene, places: Points, count: int) -> Integers:
-    return sample.tree.query(coordinates(places), list(range(1, min(count, len(sample)) + 1)))[1]
+    return sample.tree.query(coordinates(places), count)[1]
 
 
-def _crossings(
-    sample: Scene, near: Integers, prior: LayerPrior, job: Job
-) -> tuple[Components, Floats]:
-    """The best of some crossings in each row of `near`, if it is promising, and its gain."""
-    job.check()
-    (count, size), errors = near.shape, prior.errors
+def _crossings(sample: Scene, size: int, prior: LayerPrior, anchors: Points) -> Proposals:
+    """The best of some crossings among the photos nearest to each anchor, if it is promising."""
+    near, count, errors = _nearest(sample, anchors, size), len(anchors), prior.errors
     tries = max(size // 2, NARROW)
     first = np.arange(tries) * size // tries
     one, other = near[:, first], near[:, (first + 1 + np.arange(tries) * 11 % (size - 1)) % size]
@@ -118,24 +115,19 @@ def _crossings(
     return trials.take(is_chosen), gains[row, column][is_chosen]
 
 
-def _closer_look(
-    sample: Scene, places: Components, size: int, prior: LayerPrior, job: Job
-) -> Components:
-    found, merits = [NO_SUBJECTS], [np.empty(0)]
-    for first in range(0, len(places), CHUNK // size):
-        part = places.take(np.arange(first, min(first + CHUNK // size, len(places))))
-        near = _nearest(sample, part.place, size)
-        pairs = Pairs.of(sample, np.full(len(part), near.shape[1]), near.ravel())
-        fitted = fit_map(pairs, part, prior, ALONE, 3, job)
-        merit = pairs.total(fitted.gains(ALONE)) + prior.log_prior(fitted.subjects.log_parameters)
-        is_chosen = merit + prior.kind.log_odds > PROMISING
-        found.append(fitted.subjects.take(is_chosen))
-        merits.append(merit[is_chosen])
-    return _distinct(Components.join(*found), np.concatenate(merits))
+def _closer_look(sample: Scene, size: int, prior: LayerPrior, places: Components) -> Proposals:
+    near = _nearest(sample, places.place, size)
+    pairs = Pairs.of(sample, np.full(len(places), size), near.ravel())
+    fitted = fit_map(pairs, places, prior, ALONE, 3, SERIAL_JOB)
+    merit = pairs.total(fitted.gains(ALONE)) + prior.log_prior(fitted.subjects.log_parameters)
+    is_chosen = merit + prior.kind.log_odds > PROMISING
+    return fitted.subjects.take(is_chosen), merit[is_chosen]
 
 
-def _distinct(subjects: Components, merit: Floats) -> Components:
+def _distinct(proposals: Iterable[Proposals]) -> Components:
     """The best of each set of subjects that have about the same place and reach."""
+    parts, merits = zip((NO_SUBJECTS, np.empty(0)), *proposals)
+    subjects, merit = Components.join(*parts), np.concatenate(merits)
     subjects = subjects.take(np.argsort(-merit, kind="stable"))
     for offset in (0.0, 0.5):
         octave = np.floor(subjects.log_parameters[:, REACH] / np.log(2) + offset)

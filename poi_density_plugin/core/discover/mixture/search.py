@@ -7,16 +7,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...arrays import members
 from ...job import Job
 from ...stats import GOLDEN
 from ..plane import coordinates
 from .fit import PositionInformation, fit_map
 from .layer_prior import LayerPrior
 from .learning import learn
-from .model import BLUR, NO_SUBJECTS, Components, PairLikelihood, Pairs, Sums, gain
+from .model import BLUR, NO_SUBJECTS, Components, PairLikelihood, Pairs, Sums, chunks, gain
 from .odds import MixtureFit, cost
-from .proposals import CHUNK, propose, scales
+from .proposals import propose, scales
 from .scene import Scene
 from .selection import pruned
 
@@ -66,13 +65,12 @@ def _births(found: MixtureFit, turn: int, job: Job) -> Components:
     """The proposals with odds above 1, each after all earlier ones have taken their photos."""
     scene, prior, born = found.scene, found.prior, [NO_SUBJECTS]
     totals = Sums(found.totals.aimed.copy(), found.totals.pull.copy())
-    for scale in job.steps(scales(len(scene))):
-        subjects = propose(scene, totals, scale, prior, turn, job)
+    views = scales(len(scene))
+    for scale, part in zip(views, job.parts([1 / each.thinning for each in views])):
+        subjects = propose(scene, totals, scale, prior, turn, part)
         radius = np.minimum(subjects.horizon(), prior.errors.limit)
         sizes = scene.tree.query_ball_point(coordinates(subjects.place), radius, return_length=True)
-        batch = np.unique(np.cumsum(sizes) // CHUNK, return_inverse=True)[1]
-        for rows in members(batch, int(batch.max(initial=-1)) + 1):
-            born.append(_admitted(scene, subjects.take(rows), totals, prior, job))
+        born += [_admitted(scene, subjects.take(c), totals, prior, job) for c in chunks(sizes)]
     return Components.join(*born)
 
 

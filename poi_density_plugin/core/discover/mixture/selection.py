@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import numpy as np
+from scipy import sparse
 
 from ...arrays import Floats, Integers
 from ...job import Job
 from .fit import fit_map
-from .model import BLUR, NO_SUBJECTS, PULL, Components, Pairs, Sums, gain
+from .model import BLUR, NO_SUBJECTS, PULL, Components, Pairs, Sums, chunks, gain
 from .odds import MixtureFit
 
 #: Numerical: the most that a neighbour wins back, by being refitted, for each photo that it shares.
@@ -83,12 +84,19 @@ def _mergers(
     found: MixtureFit, weak: Integers, strong: Integers, job: Job
 ) -> tuple[Components, Floats]:
     """One subject in place of each two, and the log likelihood that this loses."""
-    likelihood, subjects, support = found.likelihood, found.subjects, found.position.support
-    if not len(weak):
-        return NO_SUBJECTS, np.empty(0)
-    # As one complex matrix, a r and a are added up in one pass, and have the same entries.
-    each = found.by_subject(likelihood.aimed + 1j * (likelihood.pull + np.float32(1e-30)))
-    both = each[weak] + each[strong]
+    # As one complex matrix, a r and a are added up in one pass, and keep the same entries.
+    claims = found.by_subject(found.likelihood.aimed + 1j * found.likelihood.pull.clip(1e-30))
+    runs = chunks(found.pairs.sizes[weak] + found.pairs.sizes[strong])
+    parts = [_merged(found, claims, weak[run], strong[run], job) for run in runs]
+    merged, losses = zip((NO_SUBJECTS, np.empty(0)), *parts)
+    return Components.join(*merged), np.concatenate(losses)
+
+
+def _merged(
+    found: MixtureFit, claims: sparse.csr_matrix, weak: Integers, strong: Integers, job: Job
+) -> tuple[Components, Floats]:
+    subjects, support = found.subjects, found.position.support
+    both = claims[weak] + claims[strong]
     aimed, pull, photo = both.data.real, both.data.imag, both.indices.astype(np.intp)
     others = Sums(*((a[photo] - b).astype("f4") for a, b in zip(found.totals, (aimed, pull))))
     pairs = Pairs.of(found.scene, np.diff(both.indptr), photo)
