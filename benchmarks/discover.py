@@ -17,7 +17,7 @@ import numpy as np
 from sklearn.cluster import DBSCAN
 
 from poi_density_plugin.core.discover.events import find_events
-from poi_density_plugin.core.discover.mixture import odds, run, selection, streets
+from poi_density_plugin.core.discover.mixture import learning, odds, run, selection, streets
 from poi_density_plugin.core.discover.run import discover
 from poi_density_plugin.core.geodesy import GEOD, Frame
 from poi_density_plugin.core.locate.settings import ESTIMATE_ONLY, Settings
@@ -160,9 +160,8 @@ def lights() -> None:
 
 def corrections() -> None:
     switches: dict[str, Any] = {
-        "nothing": (odds, "MISFIT", odds.MISFIT),
-        "crowds as evidence": (odds, "MOST_CROWDING", 0),
-        "cost of misfit": (odds, "MISFIT", 0),
+        "nothing": (odds, "CLAIM", odds.CLAIM),
+        "crowds as evidence": (learning, "HALF_TRUST", np.inf),
         "merging what touches": (selection, "TOUCHING", 0),
         "pairs": (selection, "PEER", np.inf),
         "streets": (streets, "SHOWN", np.inf),

@@ -136,6 +136,17 @@ def test_two_events_250_metres_apart_are_two(year, prepare):
     assert f1_score(layers.estimates(found.located), layers.degrees(places), 40)[0] == 1
 
 
+def test_those_who_stand_apart_from_the_crowd_fix_the_subject(year):
+    rng, subject = np.random.default_rng(3), 1900 + 1900j
+    around = 150 * np.exp(1j * rng.uniform(-1.5, 1.5, 6))
+    position = subject + np.append(-120 + 5 * layers.scatter(rng, 40), around)
+    photos = layers.observed(position, layers.toward(subject - position) + rng.normal(0, 0.1, 46))
+    photos = replace(photos, time=NEW_YEAR + DAY * rng.uniform(100, 103, 46))
+    found = find_events(layers.joined(year, photos))
+    assert found.events[0].placed_by == "bearings"
+    assert f1_score(layers.estimates(found.located), layers.degrees([subject]), 20)[0] == 1
+
+
 def test_without_bearings_an_event_is_placed_at_its_crowd(year):
     seen = with_event(year, np.linspace(100.3, 102.8, 60))
     assert find_events(seen).events[0].placed_by == "bearings"
@@ -145,7 +156,7 @@ def test_without_bearings_an_event_is_placed_at_its_crowd(year):
     assert place.footprint.contains(shapely.Point(layers.degrees([PLACE])[0]))
 
 
-def test_dresden_has_its_street_festival_and_shuffled_dates_have_next_to_nothing(real_data):
+def test_dresden_has_its_festivals_and_its_flood_and_shuffled_dates_have_next_to_nothing(real_data):
     seen = dresden(real_data)
-    assert "brn" in [event.name for event in find_events(seen).events]
+    assert {"brn", "stadtfest", "hochwasser"} <= {event.name for event in find_events(seen).events}
     assert sum(bool(find_events(shuffled_outings(seen, seed)).events) for seed in range(6)) <= 1

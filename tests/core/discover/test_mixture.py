@@ -5,9 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from poi_density_plugin.core.discover.mixture import odds
+from poi_density_plugin.core.discover.mixture import learning, odds, search, selection
 from poi_density_plugin.core.discover.mixture.fit import PositionInformation, parameter_scores
-from poi_density_plugin.core.discover.mixture.kinds import INSTRUMENT, PHOTOS, kind_of
+from poi_density_plugin.core.discover.mixture.kinds import (
+    INSTRUMENT,
+    PHOTOS,
+    kind_of,
+    with_associations,
+)
 from poi_density_plugin.core.discover.mixture.layer_prior import LayerPrior
 from poi_density_plugin.core.discover.mixture.model import (
     Components,
@@ -129,5 +134,42 @@ def test_crowds_bring_out_faint_subjects(monkeypatch):
     assert count(seen) < with_crowds <= 15
 
 
-def test_a_much_photographed_subject_stays_one():
-    assert count(simulate_city(1, 6000, 0, aimless_share=0).observations) == 1
+def test_where_subjects_draw_crowds_having_none_counts_against_one():
+    def crowded(seen):
+        prior = LayerPrior.initial(seen, Settings(), PHOTOS)
+        found = search.search(scene_of(seen), prior, SERIAL_JOB)
+        is_alone = odds.crowding(found.likelihood, found.others) < -3
+        untrusting = replace(found, prior=replace(found.prior, trust=0))
+        assert (found.cost > untrusting.cost)[is_alone & (found.cost > 1)].all()
+        return found.prior.crowded
+
+    assert crowded(simulate_city(15, 2500, 0).observations) > 0.7 > crowded(towns.archive(0)[0])
+
+
+def test_a_much_photographed_subject_stays_one_because_its_parts_touch(monkeypatch):
+    seen = simulate_city(1, 25_000, 0, aimless_share=0).observations
+    assert count(seen) == 1
+    monkeypatch.setattr(selection, "TOUCHING", 0)
+    assert count(seen) > 1
+
+
+@pytest.mark.parametrize("switch", [(selection, "PEER"), (search, "SPLIT_GAIN")])
+def test_faint_twin_towers_are_split_and_kept_as_a_pair(monkeypatch, switch):
+    twins = [layers.ringed(np.random.default_rng(seed), [0, 100], 150) for seed in range(8)]
+    resolved = sum(count(seen) == 2 for seen in twins)
+    monkeypatch.setattr(*switch, np.inf)
+    assert sum(count(seen) == 2 for seen in twins) < resolved
+
+
+def test_real_ranges_are_trusted_no_more_than_they_deserve(real_data, monkeypatch):
+    """Against the true lights, the logarithms of the ranges have a scale of about 0.3."""
+    seen = layers.traffic_lights(real_data)[0]
+
+    def range_spread():
+        prior = LayerPrior.initial(seen, Settings(), INSTRUMENT._replace(starts=(1.0,)))
+        scene = with_associations(scene_of(seen), None)
+        return search.search(scene, prior, SERIAL_JOB).prior.errors.range_spread
+
+    assert 0.27 < range_spread() < 0.45
+    monkeypatch.setattr(learning, "RANGE_OPTIMISM", 1)
+    assert range_spread() < 0.27

@@ -22,8 +22,6 @@ PLAIN, PEER, RESOLVED = 4.0, 0.4, 0.45
 PAIRING = 5.0
 #: Prior: closer than this many times their blur, two subjects overlap, and are parts of one.
 TOUCHING = 2.5
-#: Numerical: further apart than this many viewing distances, the weaker is not blended in.
-APART = 1.5
 
 
 def pruned(found: MixtureFit, job: Job) -> MixtureFit:
@@ -104,7 +102,6 @@ def _merged(
 
     gap = subjects.place[weak] - subjects.place[strong]
     part = support[weak] / (support[weak] + support[strong])
-    part *= abs(gap) < APART * found.position.distance[strong]
     blend = subjects.log_parameters[strong]
     blend += part[:, None] * (subjects.log_parameters[weak] - blend)
     blend[:, PULL] -= np.log1p(-np.minimum(part, 0.5))
