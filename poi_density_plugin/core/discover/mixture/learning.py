@@ -77,7 +77,6 @@ def learn(found: MixtureFit, job: Job) -> tuple[Components, LayerPrior]:
         trial = values + step * np.clip((high - low) / 2 / max(2 * best - low - high, 1e-9), -3, 3)
         if (reached := log_posterior(trial)) > best:
             values, best = trial, reached
-    values[2] += math.log(RANGE_OPTIMISM)
     subjects, errors = unpack(values)
     if has_ranges:
         errors = errors._replace(range_spread=RANGE_OPTIMISM * errors.range_spread)
