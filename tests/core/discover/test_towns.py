@@ -80,5 +80,7 @@ def test_a_matching_building_is_the_footprint():
 
 
 def test_faint_subjects_seen_from_all_sides_are_not_left_out_as_directions():
-    city = simulate_city(seed=1000)
-    assert f1(city.observations, np.column_stack([city.longitude, city.latitude]), 40) >= 0.85
+    """One city scores from about 0.84 to 0.92, and 0.06 less if they are left out."""
+    cities = [simulate_city(seed=seed) for seed in range(1000, 1003)]
+    scores = [f1(c.observations, np.column_stack([c.longitude, c.latitude]), 40) for c in cities]
+    assert np.mean(scores) >= 0.85
