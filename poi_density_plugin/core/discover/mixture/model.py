@@ -154,7 +154,7 @@ class Pairs:
 def chunks(sizes: Integers) -> list[Integers]:
     """Runs of subjects with these numbers of pairs, each with about `CHUNK` in all."""
     starts = np.unique(np.cumsum(sizes) // CHUNK, return_index=True)[1]
-    return np.split(np.arange(len(sizes)), starts)[1:]
+    return list(np.split(np.arange(len(sizes)), starts)[1:])
 
 
 class Sums(NamedTuple):

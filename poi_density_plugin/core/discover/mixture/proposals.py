@@ -77,8 +77,8 @@ def propose(
     parts = np.array_split(anchors, len(anchors) * size * size // (2 * CHUNK) + 1)
     places = _distinct(job.part(0, 0.6).map(partial(_crossings, sample, size, prior), parts))
     size = min(CLOSER_LOOK * size, len(sample))
-    parts = list(map(places.take, chunks(np.full(len(places), size))))
-    return _distinct(job.part(0.6, 1).map(partial(_closer_look, sample, size, prior), parts))
+    runs = list(map(places.take, chunks(np.full(len(places), size))))
+    return _distinct(job.part(0.6, 1).map(partial(_closer_look, sample, size, prior), runs))
 
 
 def _nearest(sample: Scene, places: Points, count: int) -> Integers:
