@@ -18,7 +18,7 @@ from ...arrays import Floats, Integers, Points
 from ...bearings.posterior import CONFIDENCE
 from .batch import GroupBatch
 from .cells import COARSE
-from .error_models import ErrorModel
+from .error_models import MOST_STRAY, ErrorModel
 from .fit import Fit
 from .newton import Residuals
 from .search import SEARCHED, Ground
@@ -49,6 +49,7 @@ def find_pair(fitted: Fit, fits_spread: bool) -> Pair | None:
     is_loose = (fitted.model.stray > 0.1) | (
         np.hypot(fitted.model.spread, fitted.model.blur) > SCATTER
     )
+    is_loose &= fitted.model.stray < MOST_STRAY
     if fitted.batch.size < FEWEST or not is_loose.any():
         return None
     group = np.flatnonzero(is_loose)

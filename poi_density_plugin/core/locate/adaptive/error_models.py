@@ -57,6 +57,8 @@ FAMILIES = (
     Family(0.77, False, True, (0.0, 0.18)),
     Family(1.0, False, True, (0.02, 0.02)),
 )
+#: Prior: the greatest stray share of a group that has a subject at all.
+MOST_STRAY = 0.9
 #: Prior: the middle of σθ in radians and the scale of its logarithm, with exact positions and
 #: with a phone's.
 USUAL_SPREADS = (math.radians(5), 1.0), (math.radians(11), 0.45)

@@ -10,14 +10,12 @@ import numpy as np
 from ...arrays import Booleans, Floats, Integers, Points
 from ...symmetric import Symmetric
 from .batch import GPS_ERROR
-from .error_models import ErrorModel
+from .error_models import MOST_STRAY, ErrorModel
 from .fit import Fit
 from .newton import robust_weights
 
 #: Numerical: with a greater stray share, a sample holds too few aimed bearings to find their peak.
 FAINT = 0.7
-#: Prior: the greatest stray share of a group that has a subject at all.
-MOST_STRAY = 0.9
 #: Numerical: among many strays, the likelihood bends by about this share of what the weights say.
 OBSERVED = 0.3
 #: Numerical: steps toward that peak on all rows.
