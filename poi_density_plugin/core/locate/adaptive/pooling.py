@@ -86,7 +86,8 @@ class Hyperparameters(NamedTuple):
 
         They do not teach the kind, which rests too much on the prior to gain from being repeated.
         """
-        by_pattern = np.ascontiguousarray(self.posteriors.transpose(2, 0, 1), "f4")
+        # Subnormal numbers would slow the product.
+        by_pattern = np.ascontiguousarray(self.posteriors.transpose(2, 0, 1) + 1e-20, "f4")
         parts = np.array_split(likeness, likeness.size * general.shape[1] // PRODUCT + 1)
         taught = np.hstack([part @ by_pattern for part in parts]).transpose(1, 2, 0)
         taught = taught / (_without_kind(general) + 1e-300)
