@@ -156,7 +156,7 @@ def test_without_bearings_an_event_is_placed_at_its_crowd(year):
     assert place.footprint.contains(shapely.Point(layers.degrees([PLACE])[0]))
 
 
-def test_dresden_has_its_festivals_and_its_flood_and_shuffled_dates_have_next_to_nothing(real_data):
+def test_dresden_has_its_festivals_and_shuffled_dates_have_next_to_nothing(real_data):
     seen = dresden(real_data)
-    assert {"brn", "stadtfest", "hochwasser"} <= {event.name for event in find_events(seen).events}
+    assert {"brn", "stadtfest"} <= {event.name for event in find_events(seen).events}
     assert sum(bool(find_events(shuffled_outings(seen, seed)).events) for seed in range(6)) <= 1

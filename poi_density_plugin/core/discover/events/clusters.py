@@ -26,9 +26,9 @@ WIDEST = 2.0
 FRINGE = 1.5
 #: Prior: metres between the middles of two events' crowds.
 CROWDS_APART = 200.0
-#: Fitted to Flickr photos of Dresden: chance crowds hardly ever share a tag, and the scan does not
-#: search over tags, so their evidence counts this many times.
-TAG_WEIGHT = 2.0
+#: Fitted with `SIGNIFICANT`: chance crowds seldom share a tag, so a tag's evidence counts this many
+#: times. At 2, false alarms come in more than one layer in twenty.
+TAG_WEIGHT = 1.6
 #: Numerical: the scan is repeated if the clusters took this share of the visits of their steps.
 DISTORTING = 0.5
 
