@@ -28,6 +28,8 @@ class Resolution(NamedTuple):
 
 #: Numerical: for a posterior that is narrow or smooth, and for any other.
 COARSE, FINE = Resolution(160, 16, 32, 16, 8), Resolution(448, 80, 80, 26, 12)
+#: Numerical: so many bearings leave a smooth posterior. Fewer may leave ridges along their lines.
+SMOOTH = 32
 
 
 class Cells(NamedTuple):

@@ -10,7 +10,7 @@ import numpy as np
 from ...arrays import Booleans, Floats, Integers, Points
 from ...symmetric import Symmetric
 from .batch import GroupBatch, likelihood_power
-from .cells import COARSE, FAINTEST, FINE, Resolution, normalise
+from .cells import COARSE, FAINTEST, FINE, SMOOTH, Resolution, normalise
 from .error_models import ErrorModel, ErrorModelGrid
 from .likelihood import log_likelihood
 from .mesh import Mesh
@@ -22,8 +22,6 @@ from .standpoints import IS_PHOTOS, Features
 #: Numerical: a posterior is narrow if all but the first share of it lies within the second share
 #: of the viewing distance from its peak.
 TAIL, NARROW = 0.02, 0.4
-#: Numerical: so many bearings leave a smooth posterior. Fewer may leave ridges along their lines.
-SMOOTH = 16
 #: Numerical: groups that are fitted on fine cells at a time, which bounds the memory.
 FINE_GROUPS = 256
 #: Numerical: a mesh is too coarse if one cell holds this many times its share of the probability.

@@ -17,7 +17,7 @@ from ...geodesy import EARTH_RADIUS, unit_vectors
 from ...job import Job
 from ...stats import GOLDEN
 from .batch import GroupBatch
-from .cells import COARSE
+from .cells import COARSE, FINE, SMOOTH
 from .error_models import ErrorModelGrid
 from .search import SEARCHED, Quadrature
 from .standpoints import PATTERNS
@@ -132,4 +132,5 @@ def _covariates(batch: GroupBatch) -> Floats:
 
 
 def _evidence(grid: ErrorModelGrid, batch: GroupBatch) -> Floats:
-    return Quadrature.of(batch.sample(SEARCHED), grid, COARSE).evidence
+    resolution = COARSE if batch.size >= SMOOTH else FINE
+    return Quadrature.of(batch.sample(SEARCHED), grid, resolution).evidence
