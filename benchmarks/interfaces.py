@@ -121,6 +121,21 @@ def _cases() -> Iterator[tuple[Any, ...]]:
     yield "a field sheet", "preparebearings", *_season(), {"OUTPUT": "out.gpkg"}, None
 
 
+def _as_task(algorithm: str, parameters: dict[str, Any]) -> None:
+    """Run on a task's thread while the event loop goes on, as the dialog does."""
+    from qgis import core
+    from qgis.PyQt.QtCore import QEventLoop
+
+    context, feedback = core.QgsProcessingContext(), core.QgsProcessingFeedback()
+    instance = core.QgsApplication.processingRegistry().createAlgorithmById(algorithm)
+    task = core.QgsProcessingAlgRunnerTask(instance, parameters, context, feedback)
+    loop = QEventLoop()
+    task.executed.connect(lambda succeeded, _: loop.exit(not succeeded))
+    core.QgsApplication.taskManager().addTask(task)
+    if loop.exec():
+        raise RuntimeError(feedback.textLog())
+
+
 def main(only: list[str]) -> None:
     start()
     import processing
@@ -139,14 +154,21 @@ def main(only: list[str]) -> None:
                 f"`{name}`",
                 title,
                 timed(partial(processing.run, "qgis:basicstatisticsforfields", read))[0],
-                timed(partial(processing.run, algorithm, given | files(outputs)))[0],
+                timed(partial(_as_task, algorithm, given | files(outputs)))[0],
                 qgis_process(algorithm, **given, **files(outputs)).seconds
                 if isinstance(layer, str)
                 else "",
                 timed(python)[0] if python else "",
             ]
 
-    header = ["Algorithm", "Input", "QGIS reads a field", "In QGIS", "`qgis_process`", "Python"]
+    header = [
+        "Algorithm",
+        "Input",
+        "Reading a field",
+        "Dialog's task",
+        "`qgis_process`",
+        "Python",
+    ]
     table(f"Seconds for {ROWS:,} rows", header, rows())
 
 
