@@ -17,7 +17,7 @@ import numpy as np
 from sklearn.cluster import DBSCAN
 
 from poi_density_plugin.core.discover.events import find_events
-from poi_density_plugin.core.discover.mixture import learning, odds, run, selection, streets
+from poi_density_plugin.core.discover.mixture import kinds, learning, odds, run, selection, streets
 from poi_density_plugin.core.discover.run import discover
 from poi_density_plugin.core.geodesy import GEOD, Frame
 from poi_density_plugin.core.locate.settings import ESTIMATE_ONLY, Settings
@@ -162,7 +162,8 @@ def corrections() -> None:
     switches: dict[str, Any] = {
         "nothing": (odds, "CLAIM", odds.CLAIM),
         "crowds as evidence": (learning, "HALF_TRUST", np.inf),
-        "merging what touches": (selection, "TOUCHING", 0),
+        "cost of misfit": (odds, "MISFIT", 0),
+        "cost of satellites": (kinds, "PHOTOS", kinds.PHOTOS._replace(satellite=0)),
         "pairs": (selection, "PEER", np.inf),
         "streets": (streets, "SHOWN", np.inf),
         "repeats": (run, "repeats", lambda scene, job: np.ones(len(scene), "f4")),
@@ -185,7 +186,7 @@ def corrections() -> None:
             "Without",
             "Old town, F1",
             "Tourist town, F1",
-            "Components in 9 layers of bursts or streets",
+            "Subjects in 9 layers of bursts or streets",
         ],
         rows(),
     )

@@ -20,8 +20,8 @@ from .mixture.run import find_subjects
 from .result import Finding
 
 #: Prior: a place is only a direction if its 95% radius is this many viewing distances, and its
-#: supporters' bearings have this mean resultant length, as those spread over 130° do.
-OPEN, ONE_WAY = 2.0, 0.8
+#: supporters' bearings have this mean resultant length, as those spread over 75° do.
+OPEN, ONE_WAY = 2.0, 0.93
 
 
 def discover(

@@ -13,7 +13,7 @@ from ..locate.result import Located, Location
 from ..locate.settings import DEFAULT_SETTINGS, EVERYTHING, Settings, Wanted
 from ..observations import DEFAULT_USER_CAP, Observations
 from ..tags.scores import name_groups
-from . import adaptive, maxima
+from . import adaptive
 from .methods import DEFAULT_CUTOFF, METHODS
 from .result import Discovery
 
@@ -47,6 +47,8 @@ def discover(
     if method == "adaptive":
         found = adaptive.discover(seen, settings, wanted, job.part(0, 0.95), search_limit)
     else:
+        from . import maxima  # its libraries take long to load
+
         for name in sorted(settings.given().keys() & {"kind", "buildings"}):
             job.warn(f"The method {method} does not use {name.upper()}.")
         capped = seen.with_user_cap(DEFAULT_USER_CAP)

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import shapely
 
-from poi_density_plugin.core.discover.mixture import learning, odds, search, selection
+from poi_density_plugin.core.discover.mixture import kinds, learning, odds, search, selection
 from poi_density_plugin.core.discover.mixture.fit import PositionInformation, parameter_scores
 from poi_density_plugin.core.discover.mixture.kinds import (
     INSTRUMENT,
@@ -25,6 +26,7 @@ from poi_density_plugin.core.discover.mixture.repeats import repeats
 from poi_density_plugin.core.discover.mixture.run import find_subjects
 from poi_density_plugin.core.discover.mixture.scene import Scene
 from poi_density_plugin.core.discover.mixture.streets import with_streets
+from poi_density_plugin.core.evaluate.simulate import simulate
 from poi_density_plugin.core.job import SERIAL_JOB
 from poi_density_plugin.core.locate.settings import Settings
 from simulation import bearing_layers as layers
@@ -146,10 +148,18 @@ def test_where_subjects_draw_crowds_having_none_counts_against_one():
     assert crowded(simulate_city(15, 2500, 0).observations) > 0.7 > crowded(towns.archive(0)[0])
 
 
-def test_a_much_photographed_subject_stays_one_because_its_parts_touch(monkeypatch):
-    seen = simulate_city(1, 25_000, 0, aimless_share=0).observations
+def test_a_much_photographed_subject_stays_one():
+    assert count(simulate_city(1, 25_000, 0, aimless_share=0).observations) == 1
+
+
+@pytest.mark.parametrize(
+    "switch", [(odds, "MISFIT", 0), (kinds, "PHOTOS", PHOTOS._replace(satellite=0))]
+)
+def test_the_costs_of_misfit_and_of_satellites_keep_a_building_whole(monkeypatch, switch):
+    building = layers.HOME.unproject_geometry(shapely.buffer(shapely.points([[0, 0]]), 30))
+    seen = simulate(building, [1500], seed=2).observations
     assert count(seen) == 1
-    monkeypatch.setattr(selection, "TOUCHING", 0)
+    monkeypatch.setattr(*switch)
     assert count(seen) > 1
 
 

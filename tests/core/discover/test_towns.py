@@ -12,7 +12,7 @@ from poi_density_plugin.core.locate.run import locate
 from poi_density_plugin.core.locate.settings import ESTIMATE_ONLY, Settings
 from simulation import bearing_layers as layers
 from simulation import towns
-from simulation.city import simulate_city
+from simulation.city import f1_score, simulate_city
 
 SOURCES = [200 + 100j, -400 + 300j, 100 - 450j]
 
@@ -84,3 +84,9 @@ def test_faint_subjects_seen_from_all_sides_are_not_left_out_as_directions():
     cities = [simulate_city(seed=seed) for seed in range(1000, 1003)]
     scores = [f1(c.observations, np.column_stack([c.longitude, c.latitude]), 40) for c in cities]
     assert np.mean(scores) >= 0.85
+
+
+def test_famous_subjects_seen_from_one_side_are_not_left_out_as_directions():
+    city = simulate_city(seed=1002)
+    found = layers.estimates(discover(city.observations, wanted=ESTIMATE_ONLY).subjects())
+    assert f1_score(found, np.column_stack([city.longitude, city.latitude])[:4], 40)[2] == 1

@@ -35,6 +35,6 @@ def rejection_reasons(found: MixtureFit) -> dict[str, Booleans]:
 def _is_one_persons(found: MixtureFit) -> Booleans:
     """Whether next to nothing is left of each subject without its most prolific photographer."""
     pairs, gains = found.pairs, np.maximum(found.likelihood.gains(found.others), 0)
-    person = cell_codes(pairs.owner, pairs.scene.user)
+    person = cell_codes(pairs.owner, found.scene.user[pairs.photo])
     most = np.maximum.reduceat(np.bincount(person, gains)[person], pairs.starts)
     return most > (1 - OTHERS_SHARE) * pairs.total(gains)

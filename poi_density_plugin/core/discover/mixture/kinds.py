@@ -27,14 +27,19 @@ class Kind(NamedTuple):
     repeat_power: float
     #: What each subject's log odds gain if a stray is no noise, but a subject that was seen once.
     log_odds: float
+    #: What a subject within a stronger one's reach must gain for each photo that they share. A
+    #: crowd's bearings err together, and a second subject would soak that up.
+    satellite: float
     #: A small layer is searched once with each of these factors on σθ and on the blur.
     starts: tuple[float, ...]
 
 
-#: Prior.
-PHOTOS = Kind("photos", 0.1, 1.0, 10.0, 0.7, 6.0, 0.0, 0.0, (1.0,))
+#: Prior, except the cost of satellites, which is fitted to simulated cities.
+PHOTOS = Kind("photos", 0.1, 1.0, 10.0, 0.7, 6.0, 0.0, 0.0, 0.5, (1.0,))
 #: Prior, except the blur and the log odds, which are fitted to real traffic lights.
-INSTRUMENT = Kind("instrument", 0.3, 3.0, 2.0, 0.1, 2.0, 0.5, 3.5, (0.15, 0.25, 0.4, 0.6, 1.0, 1.6))
+INSTRUMENT = Kind(
+    "instrument", 0.3, 3.0, 2.0, 0.1, 2.0, 0.5, 3.5, 0.0, (0.15, 0.25, 0.4, 0.6, 1.0, 1.6)
+)
 #: Prior: a network of fixed stations has at most so many, usually with at least so many bearings.
 MOST_STATIONS, STATION_BEARINGS = 20, 4
 #: Prior: metres over which one station's positions may scatter, and at most this share of all.

@@ -87,12 +87,12 @@ class Pairs:
     #: How many each subject has.
     sizes: Integers
     photo: Integers
-    #: The photo of each pair.
+    #: The photo of each pair, without its row and its user.
     scene: Scene
 
     @classmethod
     def of(cls, scene: Scene, sizes: Integers, photo: Integers) -> Pairs:
-        return cls(sizes, photo, scene.take(photo))
+        return cls(sizes, photo, scene.anonymous.take(photo))
 
     @classmethod
     def around(cls, scene: Scene, subjects: Components, limit: float) -> Pairs:

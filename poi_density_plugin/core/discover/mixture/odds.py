@@ -20,7 +20,10 @@ from .layer_prior import LayerPrior
 from .model import NO_SUBJECTS, REACH, Components, PairLikelihood, Pairs, Sums
 from .scene import Scene
 
-#: Fitted to simulated cities: a camera is half claimed by other subjects when their pull is this.
+#: Fitted to simulated cities. No model is exact, and a great many photos make any flaw in it
+#: significant, so a subject must gain this much for each photo that it claims beyond so many.
+MISFIT, MISFIT_FROM = 0.1, 100
+#: Fitted likewise: a camera is half claimed by other subjects when their pull is this.
 CLAIM = 0.35
 #: Fitted likewise: the log likelihood ratio that a crowd has by chance, and the most that the rest
 #: counts for, since a crowd may be a queue or a café.
@@ -124,7 +127,7 @@ def cost(
     crowded = prior.crowded * np.exp(crowding(likelihood, others))
     log_prior += prior.trust * np.log(1 - prior.crowded + crowded)
     log_prior -= LONE * (position.support < LEAST_SUPPORT)
-    return np.maximum(-log_prior, 1)
+    return np.maximum(MISFIT * np.maximum(position.support - MISFIT_FROM, 0) - log_prior, 1)
 
 
 def crowding(likelihood: PairLikelihood, others: Sums) -> Floats:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -81,6 +81,12 @@ class Scene:
     def take(self, photos: Integers) -> Scene:
         columns = ((field.name, getattr(self, field.name)) for field in fields(self))
         return Scene(**{name: _take(each, photos) for name, each in columns if each is not None})
+
+    @cached_property
+    def anonymous(self) -> Scene:
+        """Without the rows and users, which makes it quicker to `take` from."""
+        nobody = np.broadcast_to(-1, len(self))
+        return replace(self, row=nobody, user=nobody)
 
     @cached_property
     def tree(self) -> cKDTree:

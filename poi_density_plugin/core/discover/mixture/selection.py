@@ -8,7 +8,7 @@ from scipy import sparse
 from ...arrays import Floats, Integers
 from ...job import Job
 from .fit import fit_map
-from .model import BLUR, NO_SUBJECTS, PULL, Components, Pairs, Sums, chunks, gain
+from .model import BLUR, NO_SUBJECTS, PULL, REACH, Components, Pairs, Sums, chunks, gain
 from .odds import MixtureFit
 
 #: Numerical: the most that a neighbour wins back, by being refitted, for each photo that it shares.
@@ -20,8 +20,6 @@ SLIGHT = 0.1
 PLAIN, PEER, RESOLVED = 4.0, 0.4, 0.45
 #: Fitted likewise: beside a sure subject, its pair is likelier than elsewhere by these log odds.
 PAIRING = 5.0
-#: Prior: closer than this many times their blur, two subjects overlap, and are parts of one.
-TOUCHING = 2.5
 
 
 def pruned(found: MixtureFit, job: Job) -> MixtureFit:
@@ -34,12 +32,11 @@ def pruned(found: MixtureFit, job: Job) -> MixtureFit:
         gap = abs(subjects.place - subjects.place[heir])
         is_pair = (log_odds > PLAIN) & (support > PEER * support[heir])
         is_pair &= gap > RESOLVED * found.position.distance
-        blur = np.exp((subjects.log_parameters[:, BLUR] + subjects.log_parameters[heir, BLUR]) / 2)
-        is_part = (gap < TOUCHING * blur) & (shared > 0) & ~is_pair
         is_doubtful = (log_odds < REGAINED * shared) & (shared > 0) & ~is_cleared
-        weak = np.flatnonzero((is_doubtful | is_part) & ~(is_slight & (log_odds < 0)))
+        weak = np.flatnonzero(is_doubtful & ~(is_slight & (log_odds < 0)))
         merged, loss = _mergers(found, weak, heir[weak], job)
-        loss = np.where(is_part[weak], 0, loss + PAIRING * is_pair[weak])
+        nearness = 1 / (1 + (gap / np.exp(subjects.log_parameters[heir, REACH])) ** 3)
+        loss += np.where(is_pair, PAIRING, -found.prior.kind.satellite * shared * nearness)[weak]
         is_better = loss < found.gain[weak]
         log_odds[weak[is_better]] = (loss - found.cost[weak])[is_better]
         mergers = dict(zip(weak[is_better].tolist(), np.flatnonzero(is_better)))
