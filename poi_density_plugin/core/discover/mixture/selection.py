@@ -16,7 +16,7 @@ REGAINED = 3.0
 #: Numerical: a subject with less than this share of its neighbour's support goes without moving it.
 SLIGHT = 0.1
 #: Fitted to simulated towers: two subjects are a pair if the weaker has these log odds and this
-#: share of the other's support, and they are this share of the viewing distance apart.
+#: share of the other's support, and they are this share of both viewing distances apart.
 PLAIN, PEER, RESOLVED = 4.0, 0.4, 0.45
 #: Fitted likewise: beside a sure subject, its pair is likelier than elsewhere by these log odds.
 PAIRING = 5.0
@@ -31,7 +31,9 @@ def pruned(found: MixtureFit, job: Job) -> MixtureFit:
         is_slight = support < SLIGHT * support[heir]
         gap = abs(subjects.place - subjects.place[heir])
         is_pair = (log_odds > PLAIN) & (support > PEER * support[heir])
-        is_pair &= gap > RESOLVED * found.position.distance
+        is_pair &= gap > RESOLVED * np.maximum(
+            found.position.distance, found.position.distance[heir]
+        )
         is_doubtful = (log_odds < REGAINED * shared) & (shared > 0) & ~is_cleared
         weak = np.flatnonzero(is_doubtful & ~(is_slight & (log_odds < 0)))
         merged, loss = _mergers(found, weak, heir[weak], job)
