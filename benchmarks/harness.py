@@ -59,6 +59,7 @@ def measured(command: Sequence[str]) -> tuple[float, float, str]:
         "peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss;"
         "print(); print(time.perf_counter() - start, peak / 1024); sys.exit(code)"
     )
+    os.sync()  # or the first to flush a file waits for the layers that were just made
     done = subprocess.run([sys.executable, "-c", report, *command], capture_output=True, text=True)
     if done.returncode:
         raise RuntimeError(f"{command} failed:\n{done.stdout}\n{done.stderr}")

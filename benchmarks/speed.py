@@ -10,8 +10,9 @@ import tempfile
 import time
 from collections.abc import Iterator
 from dataclasses import replace
+from operator import itemgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, Callable
 
 import numpy as np
 import shapely
@@ -97,10 +98,25 @@ def grouped_city(photos: int) -> Observations:
     return replace(seen, group=group)
 
 
-def _locate(layer: Path, *outputs: str, **parameters: str) -> Run:
-    return qgis_process(
-        "poidensity:locate", INPUT=layer, GROUP_FIELD="subject", **parameters, **_outputs(*outputs)
+def _usual(run: Callable[[], Run]) -> Run:
+    """The median of three runs, or a single one that is long enough to be steady."""
+    first = run()
+    return first if first.seconds > 15 else sorted([first, run(), run()], key=itemgetter(0))[1]
+
+
+def _ours(name: str, layer: Path, *outputs: str, **parameters: str) -> Run:
+    return _usual(
+        lambda: qgis_process(f"poidensity:{name}", INPUT=layer, **parameters, **_outputs(*outputs))
     )
+
+
+def _locate(layer: Path, *outputs: str, **parameters: str) -> Run:
+    return _ours("locate", layer, *outputs, GROUP_FIELD="subject", **parameters)
+
+
+def _loop(*files: Path) -> Run:
+    script = Path(__file__).with_name("huber_loop.py")
+    return Run(*measured([sys.executable, *map(str, (script, *files))])[:2], {})
 
 
 def _pairs() -> Iterator[tuple[str, Run, str, Run | None]]:
@@ -113,20 +129,19 @@ def _pairs() -> Iterator[tuple[str, Run, str, Run | None]]:
     heatmap = "Heatmap", run_heatmap(layer)
     yield "A tourist city of a million in 300 groups, three outputs", _locate(layer), *heatmap
     for method in ("adaptive", PAPER):
-        whole = qgis_process("poidensity:locate", INPUT=layer, METHOD=method, **_outputs())
+        whole = _ours("locate", layer, METHOD=method)
         yield f"That city as one group, `{method}`", whole, *heatmap
-    found = qgis_process("poidensity:discover", INPUT=layer, **_outputs())
+    found = _ours("discover", layer)
     yield "`discover` on that city, three outputs", found, *heatmap
 
     season = surveyed(20_000, 4)
     layer, regions = _layer(season, "season"), ("ESTIMATES", "UNCERTAINTY")
-    script = [Path(__file__).with_name("huber_loop.py"), layer, *_outputs(*regions).values()]
-    loop = "numpy loop", Run(*measured([sys.executable, *map(str, script)])[:2], {})
+    loop = "numpy loop", _usual(lambda: _loop(layer, *_outputs(*regions).values()))
     yield "20,000 fixes of 4 bearings, with regions", _locate(layer, *regions), *loop
     yield "The same with `lenth-huber`", _locate(layer, *regions, METHOD="lenth-huber"), *loop
 
     layer = _layer(surveyed(20, 10_000), "crowds")
-    rays = qgis_process("native:geometrybyexpression", INPUT=layer, **_rays())
+    rays = _usual(lambda: qgis_process("native:geometrybyexpression", INPUT=layer, **_rays()))
     work = "20 clean groups of 10,000, with `SIGHTLINES`"
     yield work, _locate(layer, "ESTIMATES", "SIGHTLINES"), "Geometry by expression", rays
 

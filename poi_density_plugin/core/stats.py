@@ -105,3 +105,9 @@ def binomial_llr(share: Any, size: Any, other_share: Any, other_size: Any) -> An
     total = size + other_size
     pooled = (share * size + other_share * other_size) / total
     return likelihood(share, size) + likelihood(other_share, other_size) - likelihood(pooled, total)
+
+
+def one_vote_each(user: Integers) -> Floats:
+    """Weights under which each person's photos add up to 1."""
+    _, person, photos = np.unique(user, return_inverse=True, return_counts=True)
+    return 1 / photos[person]

@@ -9,7 +9,7 @@ import numpy as np
 from .arrays import Floats, Integers, Points
 from .geodesy import GEOD, Frame
 from .observations import Observations
-from .stats import cell_codes, systematic_sample
+from .stats import one_vote_each, systematic_sample
 
 #: Prior: cameras share a view within this share of their distance from the subject.
 SAME_VIEW = 0.15
@@ -45,11 +45,11 @@ def favourite_viewpoints(
     position, user = east + 1j * north, observations.user[rows]
     radius = radius or 2 * SAME_VIEW * float(np.median(abs(position))) + 1e-6
     found, is_free = [], np.ones(len(rows), bool)
-    for peak, reach in zip(*_peaks(position, _votes(user), radius)):
+    for peak, reach in zip(*_peaks(position, one_vote_each(user), radius)):
         there = np.flatnonzero(is_free & (abs(position - peak) <= reach))
         if not len(there):
             continue
-        is_free[there], votes = False, _votes(user[there])
+        is_free[there], votes = False, one_vote_each(user[there])
         middle = np.average(position[there], weights=votes)
         longitude, latitude = map(float, subject.unproject(middle.real, middle.imag))
         azimuth, _, distance = GEOD.inv(longitude, latitude, subject.longitude, subject.latitude)
@@ -58,11 +58,6 @@ def favourite_viewpoints(
     first, *others = sorted(found, key=lambda viewpoint: -viewpoint.people)
     least = max(LEAST_PEOPLE, LEAST_SHARE * first.people)
     return [first, *(viewpoint for viewpoint in others if viewpoint.people >= least)]
-
-
-def _votes(user: Integers) -> Floats:
-    person = cell_codes(user)
-    return 1 / np.bincount(person)[person]
 
 
 def _peaks(position: Points, votes: Floats, least_radius: float) -> tuple[Points, Floats]:

@@ -216,7 +216,8 @@ def _keep_maxima(window: Floats, values: Floats, matrix: Floats, offset: Floats)
 
     def place(row: np.ndarray, column: np.ndarray, heights: Floats) -> None:
         cells = np.rint(matrix @ np.array([row.ravel(), column.ravel()]) + offset[:, None])
-        np.maximum.at(window, tuple(cells.astype(int)), heights.ravel())
+        flat = np.ravel_multi_index(tuple(cells.astype(int)), window.shape, "clip")
+        np.maximum.at(window.reshape(-1), flat, heights.ravel())
 
     steps = np.hypot(*matrix)
     is_coarser = steps.min() < 0.9

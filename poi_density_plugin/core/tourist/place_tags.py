@@ -13,9 +13,10 @@ from scipy.spatial import KDTree
 
 from ..arrays import Booleans, Floats, Integers
 from ..job import Job
+from ..stats import one_vote_each
 from ..tags.matrix import Tags
 from ..tags.scores import can_name, summing
-from .tag_homes import Homes, find_homes, one_vote_each
+from .tag_homes import Homes, find_homes
 
 #: Fitted: the focus that a tag needs at these spreads in metres. Any word is somewhat focused on a
 #: wide old town, so the wider a tag's home, the more of its use must lie there.

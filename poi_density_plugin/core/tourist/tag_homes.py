@@ -14,7 +14,7 @@ from scipy.spatial.distance import cdist
 
 from ..arrays import Floats, Integers
 from ..job import Job
-from ..stats import binomial_llr, cell_codes, row_quantiles, systematic_sample
+from ..stats import binomial_llr, cell_codes, one_vote_each, row_quantiles, systematic_sample
 
 #: Prior: a home's radius in metres, from a statue's to a park's.
 RADII = 60.0 * 2.0 ** np.arange(5)
@@ -54,12 +54,6 @@ class Homes:
 
     def __getitem__(self, tags: Integers) -> Homes:
         return Homes(*(values[tags] for values in vars(self).values()))
-
-
-def one_vote_each(user: Integers) -> Floats:
-    """Weights under which each person's photos add up to 1."""
-    _, person, photos = np.unique(user, return_inverse=True, return_counts=True)
-    return 1 / photos[person]
 
 
 def visits(points: Floats, user: Integers, size: float) -> Integers:

@@ -10,12 +10,12 @@ from scipy.spatial import KDTree
 
 from ..arrays import Booleans, Floats, Integers, members
 from ..job import Job
-from ..stats import systematic_sample
+from ..stats import one_vote_each, systematic_sample
 from ..tags.matrix import Tags
 from ..tags.scores import name_groups, score_tags
 from .kmeans import grow_centres
 from .place_tags import PlaceTags, common_tags, find_place_tags
-from .tag_homes import RADII, TAG_SAMPLE, densest_spot, extent, one_vote_each, visits
+from .tag_homes import RADII, TAG_SAMPLE, densest_spot, extent, visits
 
 #: Fitted: the metres of spread (distance × tag variance) below which a cluster is one place.
 TAGGED_SPREAD = 10.0

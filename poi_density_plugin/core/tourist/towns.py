@@ -6,8 +6,8 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ..arrays import Floats, Integers, connected_components, members
-from ..stats import systematic_sample
-from .tag_homes import TAG_SAMPLE, cubes, densest_spot, one_vote_each
+from ..stats import one_vote_each, systematic_sample
+from .tag_homes import TAG_SAMPLE, cubes, densest_spot
 
 #: Prior: metres without a photo that part two towns, give or take the cubes that they are counted
 #: in.

@@ -176,7 +176,11 @@ def _project(
         is_finite = np.isfinite(shapely.bounds(moved)).all(axis=1)
         lost += int((present & ~is_finite).sum())
         moved[~(present & is_finite)] = None
-        is_multi |= bool((shapely.get_num_geometries(moved) > 1).any())  # as a line cut at 180°
+        counts = shapely.get_num_geometries(moved)
+        is_multi |= bool((counts > 1).any())  # as a line cut at 180°
+        is_wrapped = (counts == 1) & (shapely.get_type_id(moved) >= shapely.GeometryType.MULTIPOINT)
+        if not kind.startswith("Multi"):
+            moved[is_wrapped] = shapely.get_geometry(moved[is_wrapped], 0)
         part[:] = shapely.to_wkb(moved, output_dimension=2)
     if lost:
         message = tr("{} geometries lie outside what the layer's CRS can hold, and are left empty.")
@@ -188,14 +192,13 @@ def _project(
 def _reader(wkb_type: Any) -> Callable[[bytes | None], QgsGeometry]:
     """WKB as a geometry of this type, which lasts until the next is read."""
     geometry, nothing, is_multi = QgsGeometry(), QgsGeometry(), QgsWkbTypes.isMultiType(wkb_type)
-    convert = geometry.convertToMultiType if is_multi else geometry.convertToSingleType
 
     def read(wkb: bytes | None) -> QgsGeometry:
         if wkb is None:
             return nothing
         geometry.fromWkb(wkb)
-        if geometry.isMultipart() != is_multi:
-            convert()
+        if is_multi:
+            geometry.convertToMultiType()
         return geometry
 
     return read
