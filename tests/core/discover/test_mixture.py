@@ -174,9 +174,10 @@ def test_faint_twin_towers_are_split_and_kept_as_a_pair(monkeypatch, switch):
 def test_real_ranges_are_trusted_no_more_than_they_deserve(real_data, monkeypatch):
     """Against the true lights, the logarithms of the ranges have a scale of about 0.3."""
     seen = layers.traffic_lights(real_data)[0]
+    monkeypatch.setattr(search, "STARTS", (1.0,))
 
     def range_spread():
-        prior = LayerPrior.initial(seen, Settings(), INSTRUMENT._replace(starts=(1.0,)))
+        prior = LayerPrior.initial(seen, Settings(), INSTRUMENT)
         scene = with_associations(scene_of(seen), None)
         return search.search(scene, prior, SERIAL_JOB).prior.errors.range_spread
 

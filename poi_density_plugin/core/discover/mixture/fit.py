@@ -10,6 +10,7 @@ import numpy as np
 from ...arrays import Floats, Points
 from ...job import Job
 from ...symmetric import Symmetric
+from .denoising import NEIGHBOURHOOD
 from .layer_prior import LayerPrior
 from .model import BLUR, PULL, REACH, Components, PairLikelihood, Pairs, Sums
 
@@ -40,8 +41,10 @@ class PositionInformation:
             gradient += along * distance * np.nan_to_num(likelihood.log_ratio) * toward
         #: Of the log likelihood, with each pair's pull and variance held.
         self.gradient = pairs.total(gradient)
-        # The prior is flat within half a viewing distance of a camera.
-        softened = squared + pairs.repeat((self.distance**2 / 4).astype("f4"))
+        # The prior is flat within half a viewing distance of a camera, and as far as one may have
+        # been moved: it would draw a subject right into a crowd that has shrunk to a point.
+        flat = self.distance**2 / 4 + (likelihood.errors.shrinkage * NEIGHBOURHOOD) ** 2
+        softened = squared + pairs.repeat(flat.astype("f4"))
         self.prior_gradient = (
             -decay * pairs.total(share * distance / softened * toward) / self.support
         )

@@ -1,4 +1,4 @@
-"""What sets photos and instruments apart. The model and the search are the same for both."""
+"""What sets photos and instruments apart. The model is the same for both."""
 
 from __future__ import annotations
 
@@ -30,16 +30,12 @@ class Kind(NamedTuple):
     #: What a subject within a stronger one's reach must gain for each photo that they share. A
     #: crowd's bearings err together, and a second subject would soak that up.
     satellite: float
-    #: A small layer is searched once with each of these factors on σθ and on the blur.
-    starts: tuple[float, ...]
 
 
 #: Prior, except the cost of satellites, which is fitted to simulated cities.
-PHOTOS = Kind("photos", 0.1, 1.0, 10.0, 0.7, 6.0, 0.0, 0.0, 0.5, (1.0,))
+PHOTOS = Kind("photos", 0.1, 1.0, 10.0, 0.7, 6.0, 0.0, 0.0, 0.5)
 #: Prior, except the blur and the log odds, which are fitted to real traffic lights.
-INSTRUMENT = Kind(
-    "instrument", 0.3, 3.0, 2.0, 0.1, 2.0, 0.5, 3.5, 0.0, (0.15, 0.25, 0.4, 0.6, 1.0, 1.6)
-)
+INSTRUMENT = Kind("instrument", 0.3, 3.0, 2.0, 0.1, 2.0, 0.5, 3.5, 0.0)
 #: Prior: a network of fixed stations has at most so many, usually with at least so many bearings.
 MOST_STATIONS, STATION_BEARINGS = 20, 4
 #: Prior: metres over which one station's positions may scatter, and at most this share of all.

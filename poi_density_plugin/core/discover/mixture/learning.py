@@ -32,13 +32,13 @@ STEP = 0.2
 def learn(found: MixtureFit, job: Job) -> tuple[Components, LayerPrior]:
     """One round of parabolic line searches on the marginal likelihood.
 
-    Each moves one error, or one parameter of all subjects alike. The six values are ln σθ, the
-    ranges' bias and the logarithm of their error, and the shifts of the log parameters.
+    Each moves one error, or one parameter of all subjects alike. The values are ln σθ, the
+    ranges' bias, the logarithm of their error, the shrinkage, and the log parameters' shifts.
     """
     prior, pairs, photos = found.prior, found.pairs, len(found.scene)
     middle, prior_scale = prior.spread_prior
-    expected = np.log([middle, 1, USUAL_RANGE_SPREAD[0], 1, 1, 1])
-    deviation = np.array([prior_scale or 1, RANGE_BIAS, USUAL_RANGE_SPREAD[1], 1, 1, 1])
+    expected = np.log([middle, 1, USUAL_RANGE_SPREAD[0], 1, 1, 1, 1])
+    deviation = np.array([prior_scale or 1, RANGE_BIAS, USUAL_RANGE_SPREAD[1], 1, 1, 1, 1])
     doubled = found.likelihood.offset**2 / found.likelihood.squared
     is_ranged = ~np.isnan(pairs.scene.log_range)
 
@@ -50,11 +50,11 @@ def learn(found: MixtureFit, job: Job) -> tuple[Components, LayerPrior]:
         return np.log(open_area(Symmetric(trace, pairs.total((along - across) * doubled))))
 
     def unpack(values: Floats) -> tuple[Components, LayerErrors]:
-        spread, bias, range_spread = values[:3].tolist()
-        spread = max(math.exp(spread), LEAST_SPREAD)
+        spread, bias, range_spread, shrinkage = values[:4].tolist()
+        spread, shrinkage = max(math.exp(spread), LEAST_SPREAD), min(max(shrinkage, 0), 1)
         return (
-            replace(found.subjects, log_parameters=found.subjects.log_parameters + values[3:]),
-            LayerErrors(spread, bias, math.exp(range_spread), *prior.errors[3:]),
+            replace(found.subjects, log_parameters=found.subjects.log_parameters + values[4:]),
+            LayerErrors(spread, bias, math.exp(range_spread), shrinkage, *prior.errors[4:]),
         )
 
     fixed_cost = found.cost + log_area(found.likelihood)
@@ -69,10 +69,11 @@ def learn(found: MixtureFit, job: Job) -> tuple[Components, LayerPrior]:
         z = (values - expected) / deviation
         return float(found.scene.weight @ np.log(aimed / pull) + either - z @ z / 2)
 
-    spread, bias, range_spread = prior.errors[:3]
-    values = np.array([math.log(spread), bias, math.log(range_spread), 0, 0, 0])
+    spread, bias, range_spread, shrinkage = prior.errors[:4]
+    values = np.array([math.log(spread), bias, math.log(range_spread), shrinkage, 0, 0, 0])
     best, has_ranges = log_posterior(values), pairs.scene.has_ranges
-    for step in STEP * np.eye(6)[[prior_scale > 0, has_ranges, has_ranges, True, False, True]]:
+    is_free = [prior_scale > 0, has_ranges, has_ranges, pairs.scene.drift is not None]
+    for step in STEP * np.eye(7)[[*is_free, True, False, True]]:
         low, high = log_posterior(values - step), log_posterior(values + step)
         trial = values + step * np.clip((high - low) / 2 / max(2 * best - low - high, 1e-9), -3, 3)
         if (reached := log_posterior(trial)) > best:

@@ -43,6 +43,8 @@ class LayerErrors(NamedTuple):
     #: The mean and scale of ln(stated range / distance). It starts wide, so that crossings lead.
     range_bias: float = 0.0
     range_spread: float = 0.4
+    #: The share of its `Scene.drift` by which each camera is moved.
+    shrinkage: float = 0.0
     #: χ in metres.
     limit: float = 1e6
     #: Whether the tails are light, as an instrument's are.
@@ -173,6 +175,8 @@ class PairLikelihood:
     def __init__(self, pairs: Pairs, subjects: Components, errors: LayerErrors) -> None:
         self.pairs, self.subjects, self.errors, scene = pairs, subjects, errors, pairs.scene
         self.offset = (pairs.repeat(subjects.place) - scene.position).astype("c8")
+        if errors.shrinkage and scene.drift is not None:
+            self.offset -= errors.shrinkage * scene.drift
         self.versine, self.squared = residual_versine(
             self.offset.real, self.offset.imag, scene.direction.real, scene.direction.imag
         )

@@ -15,6 +15,7 @@ from ...observations import Observations
 from ...sites import SMALLEST_GAP
 from ..plane import SITE_GAP
 from .assignment import Assignment, assign
+from .denoising import with_drift
 from .diagnostics import rejection_reasons
 from .kinds import INSTRUMENT, kind_of, with_associations
 from .layer_prior import LayerPrior
@@ -64,6 +65,7 @@ def find_subjects(
             )
         weight = sample.weight * repeats(sample, part.part(0, 0.05)) ** (kind.repeat_power - 1)
         sample = with_streets(replace(sample, weight=weight), part.part(0.05, 0.1))
+        sample = sample if kind == INSTRUMENT else with_drift(sample)
         prior = LayerPrior.initial(observations, settings, kind)
         found = search(sample, prior, part.part(0.1, 0.9))
         if not len(found.subjects):

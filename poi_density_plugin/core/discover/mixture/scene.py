@@ -40,6 +40,8 @@ class Scene:
     #: and of detections in one picture, and so of different subjects.
     occasion: Integers | None = None
     panorama: Integers | None = None
+    #: From `denoising`, where positions may be poor.
+    drift: Points | None = None
 
     @classmethod
     def of(

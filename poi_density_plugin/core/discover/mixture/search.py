@@ -11,6 +11,7 @@ from ...job import Job
 from ...stats import GOLDEN
 from ..plane import coordinates
 from .fit import PositionInformation, fit_map
+from .kinds import INSTRUMENT
 from .layer_prior import LayerPrior
 from .learning import learn
 from .model import BLUR, NO_SUBJECTS, Components, PairLikelihood, Pairs, Sums, chunks, gain
@@ -19,30 +20,44 @@ from .proposals import propose, scales
 from .scene import Scene
 from .selection import pruned
 
-#: Numerical: rounds for a large and for a small scene, and the most photos in a small one.
-ROUNDS, SMALL_ROUNDS, SMALL = 3, 6, 5000
+#: Numerical: the most photos in a small scene, and in a pilot search.
+SMALL, PILOTED = 5000, 12_000
+#: Numerical: the rounds of the pilot and of the search proper, in a large and in a small scene.
+ROUNDS, SMALL_ROUNDS = (1, 3), (3, 4)
+#: Numerical: an instrument may be of any precision, so its small scene is searched with each of
+#: these factors on σθ and on the blur, for so many rounds.
+STARTS, START_ROUNDS = (0.15, 0.25, 0.4, 0.6, 1.0, 1.6), 6
+#: Numerical: in so many of those the rate of subjects may not fall, which would end them too soon.
+WARM = 2
 #: Numerical: a subject is tried as two if it gains this many times its cost, and the halves go on
 #: to be tested if they gain this much more.
 SPLIT_GAIN, SPLIT = 3.0, 3.0
-#: Numerical: in so many first rounds a small scene may not lower the rate of subjects, which would
-#: end the search too soon.
-WARM = 2
 
 
 def search(scene: Scene, prior: LayerPrior, job: Job) -> MixtureFit:
-    if len(scene) > SMALL:
-        return _rounds(scene, prior, range(ROUNDS), job)
-    fits, starts = [], prior.kind.starts
-    for index, (start, part) in enumerate(zip(starts, job.parts([1] * len(starts)))):
+    """A pilot learns what the layer is like. Its subjects were born before it knew, and many are
+    stuck at the wrong distance, so the search proper begins without them."""
+    if len(scene) <= SMALL and prior.kind == INSTRUMENT:
+        return _best_start(scene, prior, job)
+    first, second = SMALL_ROUNDS if len(scene) <= SMALL else ROUNDS
+    sample = scene.take(np.arange(min(len(scene), PILOTED)))
+    pilot, rest = job.parts([first * len(sample), second * len(scene)])
+    prior = _rounds(sample, prior, range(first), pilot).prior
+    return _rounds(scene, prior, range(first, first + second), rest)
+
+
+def _best_start(scene: Scene, prior: LayerPrior, job: Job) -> MixtureFit:
+    fits = []
+    for index, (start, part) in enumerate(zip(STARTS, job.parts([1] * len(STARTS)))):
         is_fixed = not prior.spread_prior[1]
         errors = prior.errors._replace(spread=prior.errors.spread * (1 if is_fixed else start))
-        turns = range(index * SMALL_ROUNDS, (index + 1) * SMALL_ROUNDS)
+        turns = range(index * START_ROUNDS, (index + 1) * START_ROUNDS)
         kind = prior.kind._replace(blur=prior.kind.blur * start)
-        fits.append(_rounds(scene, replace(prior, kind=kind, errors=errors), turns, part))
+        fits.append(_rounds(scene, replace(prior, kind=kind, errors=errors), turns, part, WARM))
     return max(fits, key=lambda each: each.log_likelihood() - each.cost.sum())
 
 
-def _rounds(scene: Scene, prior: LayerPrior, turns: range, job: Job) -> MixtureFit:
+def _rounds(scene: Scene, prior: LayerPrior, turns: range, job: Job, warm: int = 0) -> MixtureFit:
     found = MixtureFit.empty(scene, prior)
     for turn, part in zip(turns, job.parts([1] * len(turns))):
         subjects = Components.join(found.subjects, _births(found, turn, part.part(0, 0.5)))
@@ -55,7 +70,7 @@ def _rounds(scene: Scene, prior: LayerPrior, turns: range, job: Job) -> MixtureF
         part.report(0.8)
         if len(found.subjects):
             subjects, prior = learn(found, part)
-            if turn - turns[0] < WARM and len(scene) <= SMALL:
+            if turn in turns[:warm]:
                 prior = replace(prior, rate=max(prior.rate, found.prior.rate))
             found = replace(found, prior=prior).refitted(subjects, 3, part)
     return pruned(found, job)
