@@ -166,6 +166,7 @@ def corrections() -> None:
         "cost of satellites": (kinds, "PHOTOS", kinds.PHOTOS._replace(satellite=0)),
         "pairs": (selection, "PEER", np.inf),
         "streets": (streets, "SHOWN", np.inf),
+        "GPS noise": (run, "with_drift", lambda scene: scene),
         "repeats": (run, "repeats", lambda scene, job: np.ones(len(scene), "f4")),
     }
     places = [towns.old_town(seed) for seed in _seeds(3)]

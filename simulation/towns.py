@@ -32,6 +32,20 @@ def old_town(seed, buildings=22):
     return seen, degrees(centres)
 
 
+def facades(seed, gps=15):
+    """Sixteen fronts 400 m apart, each with a tight crowd at 25 or 100 m, half of it stray.
+
+    `gps` is the positions' error in metres. It makes the near crowds' bearings look parallel.
+    """
+    rng, centres = np.random.default_rng(seed), 400 * (np.arange(16) % 4 + np.arange(16) // 4 * 1j)
+    own = np.repeat(np.arange(16), 60)
+    side = 1j * turns(rng, 16)[own] + 0.25 * scatter(rng, len(own))
+    offset = np.where(own % 2, 100, 25) * np.exp(side)
+    is_stray, anyhow = rng.random(len(own)) < 0.5, turns(rng, len(own))
+    heading = np.where(is_stray, anyhow, toward(-offset) + rng.normal(0, 0.25, len(own)))
+    return observed(centres[own] + offset + gps * scatter(rng, len(own)), heading), degrees(centres)
+
+
 def archive(seed, monuments=100, photos=4000):
     """A picture archive by a few photographers: monuments with 5 to 20 good photos each, three
     hills kilometres away, views along streets, panoramas from lookouts, and photos of anything.

@@ -7,6 +7,7 @@ import pytest
 import shapely
 
 from poi_density_plugin.core.discover.mixture import kinds, learning, odds, search, selection
+from poi_density_plugin.core.discover.mixture.denoising import with_drift
 from poi_density_plugin.core.discover.mixture.fit import PositionInformation, parameter_scores
 from poi_density_plugin.core.discover.mixture.kinds import (
     INSTRUMENT,
@@ -157,10 +158,38 @@ def test_a_much_photographed_subject_stays_one():
 )
 def test_the_costs_of_misfit_and_of_satellites_keep_a_building_whole(monkeypatch, switch):
     building = layers.HOME.unproject_geometry(shapely.buffer(shapely.points([[0, 0]]), 30))
-    seen = simulate(building, [1500], seed=2).observations
-    assert count(seen) == 1
+    crowds = [simulate(building, [1500], seed=seed).observations for seed in (1, 2, 11)]
+    assert list(map(count, crowds)) == [1] * 3
     monkeypatch.setattr(*switch)
-    assert count(seen) > 1
+    assert max(map(count, crowds)) > 1
+
+
+def searched(seen):
+    prior = LayerPrior.initial(seen, Settings(), PHOTOS)
+    return search.search(with_drift(scene_of(seen)), prior, SERIAL_JOB)
+
+
+def test_cameras_are_drawn_toward_their_crowds_only_where_positions_are_poor():
+    exact, poor = (searched(towns.facades(0, gps)[0]).prior.errors.shrinkage for gps in (0, 15))
+    assert exact < 0.2 and poor > 0.8
+
+
+def test_a_fresh_search_after_the_pilot_fits_better_than_one_as_long(monkeypatch):
+    def merit():
+        fits = [searched(towns.old_town(seed)[0]) for seed in range(3)]
+        return sum(each.log_likelihood() - each.cost.sum() for each in fits)
+
+    afresh = merit()
+    monkeypatch.setattr(search, "SMALL_ROUNDS", (0, sum(search.SMALL_ROUNDS)))
+    assert merit() < afresh
+
+
+def test_an_instruments_first_rounds_do_not_lower_the_rate_of_subjects(monkeypatch):
+    seen = towns.listening_posts(0, [0])[0]
+    prior = LayerPrior.initial(seen, Settings(), INSTRUMENT)
+    assert search.search(scene_of(seen), prior, SERIAL_JOB).prior.rate < INSTRUMENT.rate / 2
+    monkeypatch.setattr(search, "START_ROUNDS", search.WARM)
+    assert search.search(scene_of(seen), prior, SERIAL_JOB).prior.rate == INSTRUMENT.rate
 
 
 @pytest.mark.parametrize("switch", [(selection, "PEER"), (search, "SPLIT_GAIN")])

@@ -28,6 +28,16 @@ def test_fixed_towers_find_their_sources_and_no_ghost(seed, sources):
     assert f1(*towns.listening_posts(seed, SOURCES[:sources]), 60) == 1
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_reflected_signals_that_happen_to_cross_are_no_source(seed):
+    assert f1(*towns.listening_posts(seed, SOURCES, repeats=15, stray=0.1), 60) == 1
+
+
+def test_three_bearings_of_an_instrument_make_a_source():
+    layer, truth = towns.listening_posts(0, SOURCES[:1], towns.TOWERS[:3], repeats=1)
+    assert f1(layer, truth, 100, kind="instrument") == 1
+
+
 def test_times_tell_two_towers_sources_from_their_ghosts():
     layer, truth = towns.listening_posts(
         0, [-200 - 200j, 300 - 400j, 100 + 230j], towns.TOWERS[:2], timed=True
@@ -57,7 +67,12 @@ def test_two_subjects_60_metres_apart_are_two():
 
 def test_most_of_an_old_town_is_found():
     """One town scores from about 0.6 to 0.9, with the seed and with numpy's version."""
-    assert np.mean([f1(*towns.old_town(seed), 40) for seed in range(3)]) >= 0.6
+    assert np.mean([f1(*towns.old_town(seed), 40) for seed in range(6)]) >= 0.66
+
+
+def test_crowds_that_gps_has_widened_are_not_taken_for_one_distant_subject():
+    """Left where they were recorded, the cameras give 0.94."""
+    assert np.mean([f1(*towns.facades(seed), 60) for seed in range(8)]) >= 0.98
 
 
 def test_an_archive_by_few_photographers_gives_its_small_monuments():

@@ -21,7 +21,9 @@ FEW_PEOPLE, OTHERS_SHARE = 5, 0.1
 def rejection_reasons(found: MixtureFit) -> dict[str, Booleans]:
     """For each reason not to report a subject, the subjects to which it applies."""
     has_crowd = len(np.unique(found.scene.user)) > FEW_PEOPLE
-    needed = UNTRUSTED_LOG_ODDS * (1 - found.prior.trust) - found.prior.kind.log_odds
+    needed = UNTRUSTED_LOG_ODDS * (1 - found.prior.trust)
+    # A stray without a range may be a reflection, and such lines often cross.
+    needed -= found.prior.kind.log_odds * found.scene.has_ranges
     has_streets = (found.scene.stray_bearing != 1).any()
     is_noise = found.layer_log_odds() < LAYER_LOG_ODDS * (
         1 + has_streets + len(found.scene) / FLUKE_PHOTOS

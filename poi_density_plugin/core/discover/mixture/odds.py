@@ -28,9 +28,9 @@ CLAIM = 0.35
 #: Fitted likewise: the log likelihood ratio that a crowd has by chance, and the most that the rest
 #: counts for, since a crowd may be a queue or a café.
 CHANCE_CROWD, MOST_CROWDING = 4.0, 7.0
-#: Fitted to real traffic lights: what a subject costs more if it has under this much support. It is
-#: then one bearing, which a stray explains as well.
-LONE, LEAST_SUPPORT = 5.0, 1.5
+#: Fitted to real traffic lights: what a subject costs more if nothing checks it. Two
+#: bearings, or one with its range, fit some place exactly even if they are stray.
+UNCHECKED = 5.0
 
 
 @dataclass(frozen=True)
@@ -126,7 +126,7 @@ def cost(
     # Where the sure subjects stand in crowds, having none counts against a subject.
     crowded = prior.crowded * np.exp(crowding(likelihood, others))
     log_prior += prior.trust * np.log(1 - prior.crowded + crowded)
-    log_prior -= LONE * (position.support < LEAST_SUPPORT)
+    log_prior -= UNCHECKED * (np.round(position.support) <= (1 if pairs.scene.has_ranges else 2))
     return np.maximum(MISFIT * np.maximum(position.support - MISFIT_FROM, 0) - log_prior, 1)
 
 

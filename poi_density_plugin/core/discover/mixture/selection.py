@@ -13,8 +13,6 @@ from .odds import MixtureFit
 
 #: Numerical: the most that a neighbour wins back, by being refitted, for each photo that it shares.
 REGAINED = 3.0
-#: Numerical: a subject with less than this share of its neighbour's support goes without moving it.
-SLIGHT = 0.1
 #: Fitted to simulated towers: two subjects are a pair if the weaker has these log odds and this
 #: share of the other's support, and they are this share of both viewing distances apart.
 PLAIN, PEER, RESOLVED = 4.0, 0.4, 0.45
@@ -28,14 +26,12 @@ def pruned(found: MixtureFit, job: Job) -> MixtureFit:
     while len(found.subjects):
         subjects, log_odds, support = found.subjects, found.log_odds, found.position.support
         heir, shared = _closest_rivals(found)
-        is_slight = support < SLIGHT * support[heir]
         gap = abs(subjects.place - subjects.place[heir])
         is_pair = (log_odds > PLAIN) & (support > PEER * support[heir])
         is_pair &= gap > RESOLVED * np.maximum(
             found.position.distance, found.position.distance[heir]
         )
-        is_doubtful = (log_odds < REGAINED * shared) & (shared > 0) & ~is_cleared
-        weak = np.flatnonzero(is_doubtful & ~(is_slight & (log_odds < 0)))
+        weak = np.flatnonzero((log_odds < REGAINED * shared) & (shared > 0) & ~is_cleared)
         merged, loss = _mergers(found, weak, heir[weak], job)
         nearness = 1 / (1 + (gap / np.exp(subjects.log_parameters[heir, REACH])) ** 3)
         loss += np.where(is_pair, PAIRING, -found.prior.kind.satellite * shared * nearness)[weak]
@@ -48,9 +44,9 @@ def pruned(found: MixtureFit, job: Job) -> MixtureFit:
         is_kept, is_moved = np.ones(len(subjects), bool), np.zeros(len(subjects), bool)
         for index in np.argsort(log_odds, kind="stable")[: np.count_nonzero(log_odds < 0)].tolist():
             other = heir[index]
-            if is_moved[index] or not is_kept[other] or (is_moved[other] and not is_slight[index]):
+            if is_moved[index] or not is_kept[other] or is_moved[other]:
                 continue
-            if index in mergers and not is_moved[other]:
+            if index in mergers:
                 place[other] = merged.place[mergers[index]]
                 parameters[other] = merged.log_parameters[mergers[index]]
             is_kept[index], is_moved[other] = False, True
