@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 from functools import partial
-from itertools import compress
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from ..locate.result import Location
 from ..locate.settings import Settings, Wanted
 from ..observations import Observations
 from ..surface.patch import Patch
-from .describe import describe
+from .describe import describe, originals
 from .mixture.run import find_subjects
 from .result import Finding
 
@@ -36,8 +35,12 @@ def discover(
     is_kept = np.array(list(map(_has_range, locations, resultants)), bool)
     if not is_kept.all():
         job.log(f"Places left out because their bearings fix no distance: {(~is_kept).sum()}.")
-    locations = list(compress(locations, is_kept))
-    subject = np.append(np.where(is_kept, np.cumsum(is_kept) - 1, -1), -1)[subject]
+    code, kept = np.full(len(locations) + 1, -1), np.flatnonzero(is_kept)
+    kept = kept[np.argsort(-found.log_odds[kept], kind="stable")]
+    same = originals([locations[index] for index in kept.tolist()], found.kind)
+    original, code[kept] = np.unique(same, return_inverse=True)
+    kept, subject = kept[original], code[subject]
+    locations = [locations[index] for index in kept.tolist()]
     probability = found.assignment.probability * (subject >= 0)
 
     people = audiences(observations, subject, len(locations))
@@ -48,7 +51,7 @@ def discover(
         for patch in location.density
     ]
     locations = [replace(location, density=()) for location in locations]
-    evidence = found.log_odds[is_kept] / math.log(10)
+    evidence = found.log_odds[kept] / math.log(10)
     return Finding(locations, subject, probability, score, evidence, density)
 
 

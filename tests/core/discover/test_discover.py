@@ -5,10 +5,12 @@ import pytest
 import shapely
 
 from poi_density_plugin.core.discover.adaptive import audiences
+from poi_density_plugin.core.discover.describe import originals
 from poi_density_plugin.core.discover.run import discover
 from poi_density_plugin.core.errors import Cancelled, InputError
 from poi_density_plugin.core.geodesy import GEOD, Frame
 from poi_density_plugin.core.job import SERIAL_JOB, Job, LoggedProgress
+from poi_density_plugin.core.locate.result import Covariance, Location
 from poi_density_plugin.core.locate.settings import ESTIMATE_ONLY, Settings
 from poi_density_plugin.core.results.discoveries import discovered_subjects, viewpoint_table
 from simulation import bearing_layers as layers
@@ -149,6 +151,19 @@ def test_a_crowd_that_looks_one_way_fixes_no_place():
     rng = np.random.default_rng(6)
     seen = observed(10 * scatter(rng, 400), rng.normal(0, 0.15, 400))
     assert not quick(seen).subjects().locations
+
+
+def test_two_places_that_each_hold_the_other_are_one_subject():
+    def at(position, east, north):
+        covariance = Covariance(east**2, north**2, 0)
+        return Location("located", *layers.degrees([position])[0], covariance=covariance)
+
+    same = [at(0, 20, 20), at(15, 30, 10)]
+    side_by_side = [at(1000, 5, 80), at(1030, 5, 80)]
+    vague_beside_sure = [at(2000, 5, 5), at(2060, 90, 90)]
+    places = same + side_by_side + vague_beside_sure
+    assert originals(places, None).tolist() == [0, 0, 2, 3, 4, 5]
+    assert originals(same, "instrument").tolist() == [0, 1]
 
 
 def test_viewpoints_have_a_direction_and_a_count():
