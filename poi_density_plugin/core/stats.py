@@ -35,10 +35,15 @@ def cell_codes(*columns: np.ndarray) -> Integers:
     >>> cell_codes(np.array([7, -2, 7]), np.array([1, 1, 1])).tolist()
     [1, 0, 1]
     """
+    return np.unique(cell_keys(*columns), return_inverse=True)[1]
+
+
+def cell_keys(*columns: np.ndarray) -> Integers:
+    """Like `cell_codes`, but of any size, which saves sorting."""
     key = np.zeros(len(columns[0]), np.int64)
     for column in columns:
         key = key * 2_147_483_659 + column.astype(np.int64)  # a prime: wrapping round does no harm
-    return np.unique(key, return_inverse=True)[1]
+    return key
 
 
 def row_quantiles(values: Floats, weight: Floats, shares: Floats) -> Floats:

@@ -73,4 +73,5 @@ def is_constant(column: Objects, group: Integers) -> bool:
     values = column if is_numeric(column) else factorize(column)[0]
     sample = np.zeros(group.max(initial=0) + 1, values.dtype)
     sample[group] = values
-    return np.array_equal(sample[group], values, equal_nan=True)
+    own = sample[group]
+    return bool(((own == values) | ((own != own) & (values != values))).all())

@@ -24,6 +24,7 @@ from ..framework.resources import tr
 CHUNK = 250_000
 #: Failures are found by halving, which is slow. This many mean that the CRS is at fault.
 MAX_FAILURES = 5_000
+NOWHERE = complex(np.inf, np.inf)
 
 
 def wgs84() -> QgsCoordinateReferenceSystem:
@@ -69,8 +70,9 @@ class Transform:
     ) -> tuple[Floats, Floats]:
         if transform.isShortCircuited():
             return x, y
-        points = np.column_stack([x, y]).astype("<f8")
-        finite = np.flatnonzero(np.isfinite(points).all(axis=1))
+        points = np.empty(len(x), "<c16")  # a point is then one value, which is quicker to pick
+        points.real, points.imag = x, y
+        finite = np.flatnonzero(np.isfinite(points))
         waiting = [finite[first : first + CHUNK] for first in range(0, len(finite), CHUNK)]
         failures = 0
         while waiting:
@@ -80,14 +82,14 @@ class Transform:
             line.fromWkb(struct.pack("<BII", 1, 2, len(rows)) + points[rows].tobytes())
             try:
                 line.transform(transform)
-                moved = np.frombuffer(bytes(line.asWkb()), "<f8", offset=9).reshape(-1, 2)
-                points[rows] = np.where(np.isfinite(moved), moved, np.inf)
+                moved = np.frombuffer(bytes(line.asWkb()), "<c16", offset=9)
+                points[rows] = np.where(np.isfinite(moved), moved, NOWHERE)
             except QgsCsException:
                 if len(rows) > 1:
                     waiting.extend(np.array_split(rows, 2))
                     continue
-                points[rows] = np.inf
+                points[rows] = NOWHERE
                 failures += 1
                 if failures > MAX_FAILURES:
                     raise self._failure() from None
-        return points[:, 0], points[:, 1]
+        return points.real, points.imag

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...arrays import Booleans, Integers
 from ...observations import Observations
-from ...stats import cell_codes
+from ...stats import cell_keys
 from ..result import Observers
 
 #: The code of a bearing whose observer takes part in no other group.
@@ -23,9 +23,10 @@ def identify(observations: Observations, pools_rest: bool) -> tuple[Integers, Ob
     """
     group, user = observations.group, observations.user.astype(np.int64)
     code = np.where(_recurs(user, group), user, NOBODY)
-    if group.any() and len(rest := np.flatnonzero(code == NOBODY)):
-        degrees = observations.longitude[rest], observations.latitude[rest]
-        station = cell_codes(*(np.rint(column * 1e7 + 0.25) for column in degrees))
+    degrees = observations.longitude, observations.latitude
+    spot = cell_keys(*(np.rint(column * 1e7 + 0.25) for column in degrees))
+    if group.any() and len(rest := np.flatnonzero((code == NOBODY) & _may_repeat(spot))):
+        station = np.unique(spot[rest], return_inverse=True)[1]
         code[rest] = np.where(_recurs(station, group[rest]), user.max() + 2 + station, NOBODY)
     if pools_rest:
         code[code == NOBODY] = user.max() + 1
@@ -44,3 +45,11 @@ def _recurs(code: Integers, group: Integers) -> Booleans:
     one = np.empty(code.max() + 1, np.int64)
     one[code] = group
     return (np.bincount(code, one[code] != group) > 0)[code]
+
+
+def _may_repeat(key: Integers) -> Booleans:
+    """True of every key that occurs twice, and of few others. It spares an indirect sort of all."""
+    ordered, size = np.sort(key), 4 * len(key) + 1
+    is_marked = np.zeros(size, bool)
+    is_marked[ordered[1:][ordered[1:] == ordered[:-1]] % size] = True
+    return is_marked[key % size]
