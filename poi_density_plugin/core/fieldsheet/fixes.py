@@ -14,7 +14,7 @@ from ..geodesy import GEOD
 from ..job import Job
 from ..messages import count_of, field_phrase
 from ..observations import Observations
-from ..reading.columns import is_blank, read_names, warn_of_lookalikes
+from ..reading.columns import is_blank, name_of, parse_each, read_names, warn_of_lookalikes
 from ..reading.dates import DAY
 from ..reading.rejections import Rejections
 from .sheet import Sheet
@@ -27,8 +27,7 @@ WIDEST_FIX = 20
 
 def names_in(column: Objects) -> Objects:
     """Each cell as text without its outer spaces, or None where it is empty."""
-    codes, names = read_names(column)
-    return np.array(names, object)[codes]
+    return parse_each(column, name_of, object)
 
 
 def with_individuals_filled_in(sheet: Sheet) -> Sheet:

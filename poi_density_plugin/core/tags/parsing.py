@@ -18,10 +18,10 @@ from .matrix import Tags
 Cell = Union[str, tuple[str, ...]]
 
 #: Semicolons and commas, with their East Asian and Arabic forms.
-_SEPARATOR = re.compile("[;,；，、،؛]")
+_SEPARATORS = ";,；，、،؛"
+_SEPARATOR = re.compile(f"[{_SEPARATORS}]")
 #: A tag where spaces separate them: a word, or several in double quotes.
-_WORD = re.compile(r'"[^"]*"|[^\s"#;,；，、،؛]+')
-_PHRASE = re.compile("[^#;,；，、،؛]+")
+_WORD = re.compile(rf'"[^"]*"|[^\s"#{_SEPARATORS}]+')
 #: A column uses spaces unless one row in this many with several words has a separator.
 STRAY_SEPARATOR_ROWS = 20
 #: Accents on Latin and Greek letters. In other scripts a mark makes another letter or syllable.
@@ -104,9 +104,16 @@ def _split(cells: Sequence[Cell]) -> Iterable[Sequence[str]]:
         if isinstance(cell, tuple):
             yield [tag for item in cell for tag in item.split(";")]
         elif uses_separators and cell not in lists_of_words:
-            yield _PHRASE.findall(cell)
+            yield _phrases(cell)
         else:
             yield _WORD.findall(cell)
+
+
+def _phrases(cell: str) -> list[str]:
+    """The text between separators and `#`, which may be empty."""
+    for mark in _SEPARATORS[1:] + "#":
+        cell = cell.replace(mark, _SEPARATORS[0])
+    return cell.split(_SEPARATORS[0])
 
 
 def _lists_of_known_words(spaced: set[str], separated: set[str]) -> set[str]:
@@ -116,7 +123,7 @@ def _lists_of_known_words(spaced: set[str], separated: set[str]) -> set[str]:
     """
     if not spaced:
         return set()
-    known = set(map(tag_key, {tag for cell in separated for tag in _PHRASE.findall(cell)}))
+    known = set(map(tag_key, {tag for cell in separated for tag in _phrases(cell)}))
     return {
         cell
         for cell in spaced

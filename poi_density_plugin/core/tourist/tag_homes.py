@@ -7,20 +7,31 @@ used wherever photos are taken. No list of words is needed to tell them apart.
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from scipy.spatial.distance import cdist
 
-from ..arrays import Floats, Integers
+from ..arrays import Floats, Integers, expand
 from ..job import Job
-from ..stats import binomial_llr, cell_codes, one_vote_each, row_quantiles, systematic_sample
+from ..stats import (
+    binomial_llr,
+    cell_codes,
+    cell_keys,
+    one_vote_each,
+    row_quantiles,
+    systematic_sample,
+)
 
 #: Prior: a home's radius in metres, from a statue's to a park's.
 RADII = 60.0 * 2.0 ** np.arange(5)
 #: Numerical: photos that stand for a tag, and for the whole town. They bound the cost of each tag.
 TAG_SAMPLE = 200
 TOWN_SAMPLE = 2_000
+#: Numerical: pairs of photos in one unit of work. Most tags are rare, and are scanned many at once.
+BATCH = 200_000
 #: Fitted: a person's photos within a cube of this many metres are one visit: one piece of evidence.
 VISIT_SIZE = 250.0
 #: Fitted: one person's visits are not independent without limit.
@@ -100,45 +111,75 @@ def find_homes(points: Floats, user: Integers, matrix: Any, least_llr: float, jo
     A home needs `least_llr`: the log-likelihood ratio against the tag's share of votes in its
     circle being that of the other photos.
     """
-    sample, sample_weight = systematic_sample(one_vote_each(user), TOWN_SAMPLE)
-    town, town_tags = points[sample], matrix[sample].tocsc()
+    town, town_weight = systematic_sample(one_vote_each(user), TOWN_SAMPLE)
     visitors = user[np.unique(visits(points, user, VISIT_SIZE), return_index=True)[1]]
     town_size = np.minimum(np.bincount(visitors), MOST_VISITS).sum()
-    sample_weight = sample_weight * town_size / sample_weight.sum()
+    town_weight = town_weight * town_size / town_weight.sum()
+    columns, count = matrix.tocsc(), matrix.shape[1]
+    scan = partial(_scan, points, points[town], town_weight, least_llr)
+    town_tags, votes = matrix[town].T.tocsr(), _votes(columns, user)
 
-    columns = matrix.tocsc()
-    centres, measures = np.zeros((matrix.shape[1], 3)), np.zeros((matrix.shape[1], 4))
-    for tag in job.steps(range(matrix.shape[1])):
-        rows = columns.indices[columns.indptr[tag] : columns.indptr[tag + 1]]
-        others = sample_weight.copy()
-        others[town_tags.indices[town_tags.indptr[tag] : town_tags.indptr[tag + 1]]] = 0
-        if others.any() and (home := _home(points[rows], user[rows], town, others, least_llr)):
-            centres[tag], measures[tag] = home
+    order = np.argsort(sizes := np.diff(votes.indptr), kind="stable")
+    cost = np.cumsum(sizes[order] ** 2 + len(town))
+    batches = np.split(order, np.flatnonzero(np.diff(cost // BATCH)) + 1) if count else []
+    centres, measures = np.zeros((count, 3)), np.zeros((count, 4))
+    for tags, found in zip(batches, job.map(scan, [(votes[b], town_tags[b]) for b in batches])):
+        for index, middle, radius, focus in found:
+            tag = tags[index]
+            sampled, own = (slice(*each.indptr[tag : tag + 2]) for each in (votes, columns))
+            sample, weight = points[votes.indices[sampled]], votes.data[sampled]
+            inside = np.linalg.norm(sample - middle, axis=1) <= radius
+            centres[tag] = densest_spot(sample[inside], weight[inside])
+            rows = columns.indices[own]
+            people = np.unique(user[rows[np.linalg.norm(points[rows] - middle, axis=1) <= radius]])
+            spread, reach = extent(sample[inside] - centres[tag], weight[inside])
+            measures[tag] = spread, reach, focus, len(people)
     return Homes(centres, *measures.T)
 
 
-def _home(
-    points: Floats, user: Integers, town: Floats, others: Floats, least_llr: float
-) -> tuple[Floats, tuple[float, ...]] | None:
-    """One tag's centre and measures. `others` weighs the `town`'s photos that lack the tag."""
-    kept, weight = systematic_sample(one_vote_each(user), TAG_SAMPLE)
-    sample, people = points[kept], weight.sum()
-    held = ((cdist(sample, sample) <= RADII[:, None, None]) @ weight).round(VOTE_DECIMALS)
-    middles = sample[held.argmax(axis=1)]
-    share = held.max(axis=1) / people
-    other_share = (cdist(middles, town) <= RADII[:, None]) @ others / others.sum()
-    best = int(np.argmax((share - other_share).round(VOTE_DECIMALS)))
-    # The circle was put round one of the votes, so that vote is no evidence.
-    unforced = max((share[best] * people - 1) / (people - 1), other_share[best])
-    if not binomial_llr(unforced, people - 1, other_share[best], others.sum()) >= least_llr:
-        return None
+def _votes(columns: Any, user: Integers) -> Any:
+    """Sparse, of shape (tags, photos): each tag's sample, in which a person has one vote."""
+    sizes = np.diff(columns.indptr)
+    weight = one_vote_each(cell_keys(expand(sizes)[0], user[columns.indices]))
+    for tag in np.flatnonzero(sizes > TAG_SAMPLE):
+        own = weight[slice(*columns.indptr[tag : tag + 2])]
+        kept, worth = systematic_sample(own, TAG_SAMPLE)
+        own[:] = np.bincount(kept, worth, len(own))
+    parts = weight, columns.indices, columns.indptr
+    votes = sparse.csr_matrix(parts, columns.shape[::-1], copy=True)
+    votes.eliminate_zeros()
+    return votes
 
-    radius = RADII[best]
-    inside = np.linalg.norm(sample - middles[best], axis=1) <= radius
-    sample, weight = sample[inside], weight[inside]
-    centre = densest_spot(sample, weight)
-    return centre, (
-        *extent(sample - centre, weight),
-        share[best] - other_share[best],
-        len(np.unique(user[np.linalg.norm(points - middles[best], axis=1) <= radius])),
-    )
+
+@np.errstate(divide="ignore", invalid="ignore")  # a tag that every photo has is nowhere at home
+def _scan(
+    points: Floats, town: Floats, town_weight: Floats, least_llr: float, batch: tuple[Any, Any]
+) -> list[tuple[int, Floats, float, float]]:
+    """The place in the batch, and the best circle's middle, radius and focus, of tags with a home.
+
+    A batch is rows of `_votes`, and the same tags' use by the `town`'s photos.
+    """
+    votes, town_tags = batch
+    sizes = np.diff(votes.indptr)[:, None]
+    slot, tags = np.arange(sizes.max()), np.arange(len(sizes))
+    entry = votes.indptr[:-1, None] + slot * (slot < sizes)
+    sample, weight = points[votes.indices[entry]], votes.data[entry] * (slot < sizes)
+    squared = sum((axis[..., None] - axis[:, None]) ** 2 for axis in sample.transpose(2, 0, 1))
+    held = np.stack([np.einsum("tij,tj->ti", squared <= r**2, weight) for r in RADII], axis=1)
+    held, people = held.round(VOTE_DECIMALS), weight.sum(axis=1)
+    middles = sample[tags[:, None], held.argmax(axis=2)]
+    share = held.max(axis=2) / people[:, None]
+
+    others = town_weight * (town_tags.toarray() == 0)
+    squared = cdist(middles.reshape(-1, 3), town, "sqeuclidean").reshape(*share.shape, -1)
+    other_share = np.einsum("trp,tp->tr", squared <= RADII[:, None] ** 2, others)
+    other_share /= others.sum(axis=1, keepdims=True)
+    best = (share - other_share).round(VOTE_DECIMALS).argmax(axis=1)
+    share, other_share = share[tags, best], other_share[tags, best]
+    # The circle was put round one of the votes, so that vote is no evidence.
+    unforced = np.maximum((share * people - 1) / (people - 1), other_share)
+    llr = binomial_llr(unforced, people - 1, other_share, others.sum(axis=1))
+    return [
+        (tag, middles[tag, best[tag]], RADII[best[tag]], share[tag] - other_share[tag])
+        for tag in np.flatnonzero(llr >= least_llr).tolist()
+    ]
