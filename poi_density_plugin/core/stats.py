@@ -49,9 +49,10 @@ def cell_keys(*columns: np.ndarray) -> Integers:
 def row_quantiles(values: Floats, weight: Floats, shares: Floats) -> Floats:
     """For each row, the values below which lie these shares of its weight: (rows, shares)."""
     order = np.argsort(values, axis=1)
-    running = np.cumsum(np.take_along_axis(weight, order, 1), axis=1, dtype=float)
+    order += values.shape[1] * np.arange(len(values))[:, None]
+    running = np.cumsum(np.broadcast_to(weight, order.shape).take(order), axis=1, dtype=float)
     place = (running[:, None, :] < shares[:, None] * running[:, None, -1:]).sum(axis=2)
-    return np.take_along_axis(values, np.take_along_axis(order, place, 1), 1)
+    return values.take(np.take_along_axis(order, place, 1))
 
 
 def group_quantile(

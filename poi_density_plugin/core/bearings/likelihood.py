@@ -24,7 +24,9 @@ def residual_versine(east: Floats, north: Floats, sine: Any, cosine: Any) -> tup
     across, along = east * inverse - sine, north * inverse - cosine
     across *= across
     along *= along
-    return 0.5 * (across + along), squared
+    across += along
+    across *= 0.5
+    return across, squared
 
 
 def inlier_likelihood_ratio(versine: Floats, variance: Floats, light: Any = False) -> Floats:
@@ -38,14 +40,20 @@ def inlier_likelihood_ratio(versine: Floats, variance: Floats, light: Any = Fals
     base = a * versine
     base += 1
     base *= base
-    one = a + 1
-    two = one + a
+    # The rest is the normalising constant, worked out in place.
+    two = a + a
+    two += 1
     ratio = np.sqrt(two)
     ratio *= two
     if light.any():
-        lighter = two * two / (2.5 * a * a + two) / base
-        ratio = ratio * (lighter if light.all() else np.where(light, lighter, np.float32(1)))
-    base *= one
+        lighter = a * a
+        lighter *= 2.5
+        lighter += two
+        two *= two
+        lighter /= two
+        np.multiply(base, base * lighter, out=base, where=True if light.all() else light)
+    a += 1
+    base *= a
     return np.divide(ratio, base, out=base)
 
 

@@ -7,7 +7,8 @@ groups' posteriors, each weighed by how alike the two are in size and in spread,
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial
+from functools import partial, reduce
+from operator import iadd
 from typing import NamedTuple
 
 import numpy as np
@@ -122,7 +123,7 @@ def sample_groups(batches: Sequence[GroupBatch], bearings: int) -> list[GroupBat
 
 
 def _squared_gaps(first: Floats, second: Floats) -> Floats:
-    return np.add.reduce([(a[:, None] - b) ** 2 for a, b in zip(first.T, second.T)])
+    return reduce(iadd, ((a[:, None] - b) ** 2 for a, b in zip(first.T, second.T)))
 
 
 def _covariates(batch: GroupBatch) -> Floats:
