@@ -87,10 +87,10 @@ def cities() -> None:
         ]
 
     table(
-        "Simulated cities, by default of 60 subjects and 24,000 photos: within 40 m, mean of 4",
+        "Simulated cities, by default of 60 subjects and 24,000 photos: within 40 m, mean of 12",
         ["City", "F1", "Precision", "Recall", "Paper's maxima, best F1", "DBSCAN, best F1"],
         (
-            [name, *np.mean([scores(*make(seed)) for seed in _seeds(4)], axis=0)]
+            [name, *np.mean([scores(*make(seed)) for seed in _seeds(12)], axis=0)]
             for name, make in makers.items()
         ),
     )
@@ -169,8 +169,8 @@ def corrections() -> None:
         "GPS noise": (run, "with_drift", lambda scene: scene),
         "repeats": (run, "repeats", lambda scene, job: np.ones(len(scene), "f4")),
     }
-    places = [towns.old_town(seed) for seed in _seeds(3)]
-    for city in (simulate_city(15, 6000, seed) for seed in _seeds(3)):
+    places = [make(seed) for make in (towns.old_town, towns.facades) for seed in _seeds(10)]
+    for city in (simulate_city(15, 6000, seed) for seed in _seeds(10)):
         places.append((city.observations, np.column_stack([city.longitude, city.latitude])))
     aimless = [layers.noise(k, s, 500) for k in layers.NOISES[2:] for s in _seeds(3)]
 
@@ -179,13 +179,14 @@ def corrections() -> None:
             with mock.patch.object(*switch):
                 scores = [f1_score(_found(seen), truth, 40)[0] for seen, truth in places]
                 false = sum(len(_found(seen)) for seen in aimless)
-            yield [name, np.mean(scores[:3]), np.mean(scores[3:]), false]
+            yield [name, *np.reshape(scores, (3, -1)).mean(axis=1), false]
 
     table(
         "Each correction switched off, on simulated layers",
         [
             "Without",
             "Old town, F1",
+            "Façades, F1",
             "Tourist town, F1",
             "Subjects in 9 layers of bursts or streets",
         ],

@@ -8,13 +8,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
 from scipy.spatial.distance import cdist
 
-from ..arrays import Floats, Integers, expand
+from ..arrays import Booleans, Floats, Integers, expand
 from ..job import Job
 from ..stats import (
     binomial_llr,
@@ -67,6 +66,13 @@ class Homes:
         return Homes(*(values[tags] for values in vars(self).values()))
 
 
+class Town(NamedTuple):
+    """A sample of all the photos, weighed as visits."""
+
+    points: Floats
+    weight: Floats
+
+
 def visits(points: Floats, user: Integers, size: float) -> Integers:
     """A code for each photo, equal for one person's photos in one cube of `size` metres."""
     return cell_codes(cubes(points, size), user)
@@ -115,63 +121,65 @@ def find_homes(points: Floats, user: Integers, matrix: Any, least_llr: float, jo
     visitors = user[np.unique(visits(points, user, VISIT_SIZE), return_index=True)[1]]
     town_size = np.minimum(np.bincount(visitors), MOST_VISITS).sum()
     town_weight = town_weight * town_size / town_weight.sum()
-    columns, count = matrix.tocsc(), matrix.shape[1]
-    scan = partial(_scan, points, points[town], town_weight, least_llr)
-    town_tags, votes = matrix[town].T.tocsr(), _votes(columns, user)
-
-    order = np.argsort(sizes := np.diff(votes.indptr), kind="stable")
-    cost = np.cumsum(sizes[order] ** 2 + len(town))
-    batches = np.split(order, np.flatnonzero(np.diff(cost // BATCH)) + 1) if count else []
-    centres, measures = np.zeros((count, 3)), np.zeros((count, 4))
-    for tags, found in zip(batches, job.map(scan, [(votes[b], town_tags[b]) for b in batches])):
-        for index, middle, radius, focus in found:
-            tag = tags[index]
-            sampled, own = (slice(*each.indptr[tag : tag + 2]) for each in (votes, columns))
-            sample, weight = points[votes.indices[sampled]], votes.data[sampled]
-            inside = np.linalg.norm(sample - middle, axis=1) <= radius
-            centres[tag] = densest_spot(sample[inside], weight[inside])
-            rows = columns.indices[own]
-            people = np.unique(user[rows[np.linalg.norm(points[rows] - middle, axis=1) <= radius]])
-            spread, reach = extent(sample[inside] - centres[tag], weight[inside])
-            measures[tag] = spread, reach, focus, len(people)
-    return Homes(centres, *measures.T)
+    uses, town_uses = matrix.T.tocsr(), matrix[town].T.tocsr()
+    order = np.argsort(sizes := np.diff(uses.indptr), kind="stable")
+    cost = np.cumsum((sizes + np.minimum(sizes, TAG_SAMPLE) ** 2 + len(town))[order])
+    batches = np.split(order, np.flatnonzero(np.diff(cost // BATCH)) + 1) if len(order) else []
+    find = partial(_homes, points, user, Town(points[town], town_weight), least_llr)
+    found = np.zeros((len(order), 7))
+    for tags, own in zip(batches, job.map(find, [(uses[b], town_uses[b]) for b in batches])):
+        found[tags] = own
+    return Homes(found[:, :3], *found[:, 3:].T)
 
 
-def _votes(columns: Any, user: Integers) -> Any:
-    """Sparse, of shape (tags, photos): each tag's sample, in which a person has one vote."""
-    sizes = np.diff(columns.indptr)
-    weight = one_vote_each(cell_keys(expand(sizes)[0], user[columns.indices]))
+def _homes(
+    points: Floats, user: Integers, town: Town, least_llr: float, batch: tuple[Any, Any]
+) -> Floats:
+    """A row of `Homes` for each tag. A batch is their use by all photos, and by the town's."""
+    uses, town_uses = batch
+    photo, weight = _samples(uses, user)
+    middle, radius, focus, llr = _scan(points[photo], weight, town, town_uses.toarray() > 0)
+    found = np.zeros((len(photo), 7))
+    for tag in np.flatnonzero(llr >= least_llr):
+        sampled, rows = points[photo[tag]], uses[tag].indices
+        inside, present = (
+            np.linalg.norm(each - middle[tag], axis=1) <= radius[tag]
+            for each in (sampled, points[rows])
+        )
+        inside &= weight[tag] > 0
+        sampled, votes = sampled[inside], weight[tag, inside]
+        centre, people = densest_spot(sampled, votes), len(np.unique(user[rows[present]]))
+        found[tag] = *centre, *extent(sampled - centre, votes), focus[tag], people
+    return found
+
+
+def _samples(uses: Any, user: Integers) -> tuple[Integers, Floats]:
+    """A row of photos for each tag, and their votes: one for each person, and none for padding."""
+    sizes = np.diff(uses.indptr)
+    votes = one_vote_each(cell_keys(expand(sizes)[0], user[uses.indices]))
     for tag in np.flatnonzero(sizes > TAG_SAMPLE):
-        own = weight[slice(*columns.indptr[tag : tag + 2])]
-        kept, worth = systematic_sample(own, TAG_SAMPLE)
-        own[:] = np.bincount(kept, worth, len(own))
-    parts = weight, columns.indices, columns.indptr
-    votes = sparse.csr_matrix(parts, columns.shape[::-1], copy=True)
-    votes.eliminate_zeros()
-    return votes
+        own = votes[uses.indptr[tag] : uses.indptr[tag + 1]]
+        own[:] = np.bincount(*systematic_sample(own, TAG_SAMPLE), len(own))
+    kept = np.flatnonzero(votes)
+    starts = np.searchsorted(kept, uses.indptr)
+    sizes = np.diff(starts)[:, None]
+    slot = np.arange(sizes.max())
+    entry = kept[starts[:-1, None] + slot * (slot < sizes)]
+    return uses.indices[entry], votes[entry] * (slot < sizes)
 
 
 @np.errstate(divide="ignore", invalid="ignore")  # a tag that every photo has is nowhere at home
-def _scan(
-    points: Floats, town: Floats, town_weight: Floats, least_llr: float, batch: tuple[Any, Any]
-) -> list[tuple[int, Floats, float, float]]:
-    """The place in the batch, and the best circle's middle, radius and focus, of tags with a home.
-
-    A batch is rows of `_votes`, and the same tags' use by the `town`'s photos.
-    """
-    votes, town_tags = batch
-    sizes = np.diff(votes.indptr)[:, None]
-    slot, tags = np.arange(sizes.max()), np.arange(len(sizes))
-    entry = votes.indptr[:-1, None] + slot * (slot < sizes)
-    sample, weight = points[votes.indices[entry]], votes.data[entry] * (slot < sizes)
+def _scan(sample: Floats, weight: Floats, town: Town, has_tag: Booleans) -> tuple[Floats, ...]:
+    """For each tag's sample, the best circle's middle, radius, focus and log-likelihood ratio."""
+    tags = np.arange(len(sample))
     squared = sum((axis[..., None] - axis[:, None]) ** 2 for axis in sample.transpose(2, 0, 1))
     held = np.stack([np.einsum("tij,tj->ti", squared <= r**2, weight) for r in RADII], axis=1)
     held, people = held.round(VOTE_DECIMALS), weight.sum(axis=1)
     middles = sample[tags[:, None], held.argmax(axis=2)]
     share = held.max(axis=2) / people[:, None]
 
-    others = town_weight * (town_tags.toarray() == 0)
-    squared = cdist(middles.reshape(-1, 3), town, "sqeuclidean").reshape(*share.shape, -1)
+    others = town.weight * ~has_tag
+    squared = cdist(middles.reshape(-1, 3), town.points, "sqeuclidean").reshape(*share.shape, -1)
     other_share = np.einsum("trp,tp->tr", squared <= RADII[:, None] ** 2, others)
     other_share /= others.sum(axis=1, keepdims=True)
     best = (share - other_share).round(VOTE_DECIMALS).argmax(axis=1)
@@ -179,7 +187,4 @@ def _scan(
     # The circle was put round one of the votes, so that vote is no evidence.
     unforced = np.maximum((share * people - 1) / (people - 1), other_share)
     llr = binomial_llr(unforced, people - 1, other_share, others.sum(axis=1))
-    return [
-        (tag, middles[tag, best[tag]], RADII[best[tag]], share[tag] - other_share[tag])
-        for tag in np.flatnonzero(llr >= least_llr).tolist()
-    ]
+    return middles[tags, best], RADII[best], share - other_share, llr
