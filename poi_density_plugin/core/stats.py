@@ -14,6 +14,8 @@ GOLDEN = (math.sqrt(5) - 1) / 2
 #: Values are hashed in steps of a centimetre's worth of degrees. The steps start at an irrational
 #: share of one, so that no round decimal or binary number lies on an edge between two.
 QUANTUM, QUANTUM_START = 2.0**-23, 2**0.5 - 1
+#: So many of those steps are about the metre or two within which cameras stand at one spot.
+COARSER = 128
 
 
 def row_hash(*columns: np.ndarray) -> Integers:
@@ -27,6 +29,16 @@ def row_hash(*columns: np.ndarray) -> Integers:
         for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
             key = (key ^ (key >> np.uint64(shift))) * np.uint64(factor)
     return key
+
+
+def shuffled(*columns: np.ndarray) -> Integers:
+    """The rows in an order that is as good as random, and depends on their values alone.
+
+    One row whose last bits cross an edge of the hash would shift all the others. So the order goes
+    by far coarser steps, which have fewer edges, and the fine ones only break its ties.
+    """
+    coarse, low = row_hash(*(column / COARSER for column in columns)), np.uint64(24)
+    return np.argsort((coarse >> low << low) + (row_hash(*columns) >> np.uint64(40)))
 
 
 def cell_codes(*columns: np.ndarray) -> Integers:

@@ -9,6 +9,7 @@ from poi_density_plugin.core.stats import (
     group_medians,
     group_quantile,
     row_quantiles,
+    shuffled,
     systematic_sample,
 )
 
@@ -61,3 +62,15 @@ def test_components_are_the_nodes_that_links_reach(rng):
     reach[one, other] = reach[other, one] = 1
     label = connected_components(one, other, 30)
     assert ((label[:, None] == label) == (np.linalg.matrix_power(reach, 30) > 0)).all()
+
+
+def test_a_shuffle_depends_on_neither_the_rows_order_nor_their_last_bits():
+    rng = np.random.default_rng(0)
+    longitude, azimuth = rng.uniform(10, 10.01, 50_000), rng.integers(0, 360, 50_000)
+    order, other = shuffled(longitude, azimuth), rng.permutation(50_000)
+    assert abs(np.corrcoef(longitude[order], np.arange(50_000))[0, 1]) < 0.03
+    again = other[shuffled(longitude[other], azimuth[other])]
+    assert longitude[again] == pytest.approx(longitude[order], abs=2e-7)
+    # So much moves about five rows into another step of the fine hash.
+    moved = shuffled(longitude + 1e-11, azimuth)
+    assert np.mean(moved == order) > 0.999

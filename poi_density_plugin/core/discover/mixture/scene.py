@@ -13,7 +13,7 @@ from ...arrays import Floats, Integers, Points
 from ...bearings.stated import position_errors, relative_variance, stated_ranges
 from ...locate.settings import Settings
 from ...observations import Observations
-from ...stats import row_hash
+from ...stats import shuffled
 from ..plane import SITE_GAP, Plane, tree_of
 
 
@@ -49,9 +49,7 @@ class Scene:
     ) -> tuple[Plane, Scene]:
         plane, position, heading = Plane.of(observations, gap)
         weight, count = observations.weight, len(observations)
-        row = np.argsort(
-            row_hash(observations.longitude, observations.latitude, observations.azimuth, weight)
-        )
+        row = shuffled(observations.longitude, observations.latitude, observations.azimuth, weight)
         stated = position_errors(observations, settings.sigma_position)
         relative, variance, log_range, stray_range, weight, stray_bearing = (
             _column(values, row)
