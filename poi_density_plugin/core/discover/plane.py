@@ -42,10 +42,8 @@ class Plane:
             site[rows] = index
         # Rounding keeps the last digits of a sum, which depend on its order, out of the result.
         # The origin is then no round number, or rounded positions would lie on its grids' edges.
-        longitude, latitude = (
-            observations.longitude.astype("f4"),
-            observations.latitude.astype("f4"),
-        )
+        longitude = observations.longitude.astype("f4")  # precise enough, and far quicker
+        latitude = observations.latitude.astype("f4")
         middle = np.round(mean_positions(longitude, latitude, site), 3) + 0.0  # no -0
         plane = cls(*(middle - np.copysign(QUANTUM * QUANTUM_START, middle)))
         frame = plane.frame(site if site.any() else 0)

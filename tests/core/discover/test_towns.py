@@ -75,6 +75,14 @@ def test_crowds_that_gps_has_widened_are_not_taken_for_one_distant_subject():
     assert np.mean([f1(*towns.facades(seed), 60) for seed in range(8)]) >= 0.98
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_precise_bearings_from_a_moving_platform_tell_its_subjects_apart(seed):
+    rng = np.random.default_rng(seed)
+    track, subjects = layers.anywhere(rng, 400, 1200), layers.spaced(rng, 10, 1000)
+    heading = layers.toward(np.resize(subjects, 400) - track) + rng.normal(0, 0.02, 400)
+    assert f1(layers.observed(track, heading), layers.degrees(subjects), 50) == 1
+
+
 def test_an_archive_by_few_photographers_gives_its_small_monuments():
     assert f1(*towns.archive(0), 40) >= 0.7
 

@@ -43,6 +43,9 @@ def search(scene: Scene, prior: LayerPrior, job: Job) -> MixtureFit:
     sample = scene.take(np.arange(min(len(scene), PILOTED)))
     pilot, rest = job.parts([first * len(sample), second * len(scene)])
     prior = _rounds(sample, prior, range(first), pilot).prior
+    # Among precise bearings, a wide blur would let one subject stand for several.
+    finer = min(math.degrees(prior.errors.spread) / prior.kind.spread, 1)
+    prior = replace(prior, kind=prior.kind._replace(blur=prior.kind.blur * finer))
     return _rounds(scene, prior, range(first, first + second), rest)
 
 
