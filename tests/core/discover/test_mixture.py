@@ -32,7 +32,7 @@ from poi_density_plugin.core.job import SERIAL_JOB
 from poi_density_plugin.core.locate.settings import Settings
 from simulation import bearing_layers as layers
 from simulation import towns
-from simulation.city import simulate_city
+from simulation.city import CITY_TOURIST, simulate_city
 
 ALONE = Sums(*np.ones((2, 1), "f4"))
 
@@ -158,8 +158,9 @@ def test_a_much_photographed_subject_stays_one():
 )
 def test_the_costs_of_misfit_and_of_satellites_keep_a_building_whole(monkeypatch, switch):
     building = layers.HOME.unproject_geometry(shapely.buffer(shapely.points([[0, 0]]), 30))
-    crowds = [simulate(building, [1500], seed=seed).observations for seed in (1, 2, 11)]
-    assert list(map(count, crowds)) == [1] * 3
+    people = replace(CITY_TOURIST, stray_share=0.2, broken_compass_share=0)  # and no other sight
+    crowds = [simulate(building, [1500], people, seed).observations for seed in range(6)]
+    assert list(map(count, crowds)) == [1] * 6
     monkeypatch.setattr(*switch)
     assert max(map(count, crowds)) > 1
 
