@@ -17,7 +17,15 @@ import numpy as np
 from sklearn.cluster import DBSCAN
 
 from poi_density_plugin.core.discover.events import find_events
-from poi_density_plugin.core.discover.mixture import kinds, learning, odds, run, selection, streets
+from poi_density_plugin.core.discover.mixture import (
+    kinds,
+    learning,
+    odds,
+    run,
+    search,
+    selection,
+    streets,
+)
 from poi_density_plugin.core.discover.run import discover
 from poi_density_plugin.core.geodesy import GEOD, Frame
 from poi_density_plugin.core.locate.settings import ESTIMATE_ONLY, Settings
@@ -167,6 +175,7 @@ def corrections() -> None:
         "pairs": (selection, "PEER", np.inf),
         "streets": (streets, "SHOWN", np.inf),
         "GPS noise": (run, "with_drift", lambda scene: scene),
+        "pilot": (search, "SMALL_ROUNDS", (0, sum(search.SMALL_ROUNDS))),
         "repeats": (run, "repeats", lambda scene, job: np.ones(len(scene), "f4")),
     }
     places = [make(seed) for make in (towns.old_town, towns.facades) for seed in _seeds(10)]

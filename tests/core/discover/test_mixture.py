@@ -175,14 +175,14 @@ def test_cameras_are_drawn_toward_their_crowds_only_where_positions_are_poor():
     assert exact < 0.2 and poor > 0.8
 
 
-def test_a_fresh_search_after_the_pilot_fits_better_than_one_as_long(monkeypatch):
-    def merit():
-        fits = [searched(towns.old_town(seed)[0]) for seed in range(3)]
-        return sum(each.log_likelihood() - each.cost.sum() for each in fits)
-
-    afresh = merit()
-    monkeypatch.setattr(search, "SMALL_ROUNDS", (0, sum(search.SMALL_ROUNDS)))
-    assert merit() < afresh
+def test_the_search_proper_keeps_what_the_pilot_learned_but_none_of_its_subjects(monkeypatch):
+    """What that gains is less than single layers vary, so the benchmark measures it."""
+    states, births = [], search._births
+    monkeypatch.setattr(search, "_births", lambda *given: states.append(given[0]) or births(*given))
+    searched(towns.facades(0)[0])
+    pilot, afresh = states[search.SMALL_ROUNDS[0] - 1 :][:2]
+    assert len(pilot.subjects) > 10 and len(afresh.subjects) == 0
+    assert afresh.prior.trust > 0.5 and afresh.prior.errors.shrinkage > 0.8
 
 
 def test_an_instruments_first_rounds_do_not_lower_the_rate_of_subjects(monkeypatch):
