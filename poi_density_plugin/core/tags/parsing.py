@@ -123,7 +123,7 @@ def _lists_of_known_words(spaced: set[str], separated: set[str]) -> set[str]:
     """
     if not spaced:
         return set()
-    known = set(map(tag_key, {tag for cell in separated for tag in _phrases(cell)}))
+    known = set(map(tag_key, {tag for cell in separated for tag in _phrases(cell)} - {""}))
     return {
         cell
         for cell in spaced

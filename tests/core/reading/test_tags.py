@@ -77,3 +77,7 @@ def test_any_text_gives_a_consistent_table():
         assert all(tags.keys)
         assert tuple(map(tag_key, tags.labels)) == tags.keys == tuple(map(tag_key, tags.keys))
         assert keys_by_row(values[::-1]) == keys_by_row(values)[::-1]
+
+
+def test_a_trailing_separator_does_not_make_a_known_word_of_punctuation():
+    assert keys_by_row(["rock;roll;", "rock & roll"]) == [{"rock", "roll"}, {"rockroll"}]
