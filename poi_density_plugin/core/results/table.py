@@ -73,5 +73,4 @@ def is_constant(column: Objects, group: Integers) -> bool:
     values = column if is_numeric(column) else factorize(column)[0]
     sample = np.zeros(group.max(initial=0) + 1, values.dtype)
     sample[group] = values
-    own = sample[group]
-    return bool(((own == values) | ((own != own) & (values != values))).all())
+    return np.array_equal(sample[group], values, equal_nan=True)

@@ -13,16 +13,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from ..arrays import Booleans, Floats, Integers, expand
+from ..arrays import Booleans, Floats, Integers, expand, pair_keys
 from ..job import Job
-from ..stats import (
-    binomial_llr,
-    cell_codes,
-    cell_keys,
-    one_vote_each,
-    row_quantiles,
-    systematic_sample,
-)
+from ..stats import binomial_llr, cell_codes, one_vote_each, row_quantiles, systematic_sample
 
 #: Prior: a home's radius in metres, from a statue's to a park's.
 RADII = 60.0 * 2.0 ** np.arange(5)
@@ -155,8 +148,8 @@ def _homes(
 
 def _samples(uses: Any, user: Integers) -> tuple[Integers, Floats]:
     """A row of photos for each tag, and their votes: one for each person, and none for padding."""
-    sizes = np.diff(uses.indptr)
-    votes = one_vote_each(cell_keys(expand(sizes)[0], user[uses.indices]))
+    sizes, person = np.diff(uses.indptr), user[uses.indices]
+    votes = one_vote_each(pair_keys(expand(sizes)[0], person, int(person.max()) + 1))
     for tag in np.flatnonzero(sizes > TAG_SAMPLE):
         own = votes[uses.indptr[tag] : uses.indptr[tag + 1]]
         own[:] = np.bincount(*systematic_sample(own, TAG_SAMPLE), len(own))

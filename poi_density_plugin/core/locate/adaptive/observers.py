@@ -23,11 +23,12 @@ def identify(observations: Observations, pools_rest: bool) -> tuple[Integers, Ob
     """
     group, user = observations.group, observations.user.astype(np.int64)
     code = np.where(_recurs(user, group), user, NOBODY)
-    degrees = observations.longitude, observations.latitude
-    spot = cell_keys(*(np.rint(column * 1e7 + 0.25) for column in degrees))
-    if group.any() and len(rest := np.flatnonzero((code == NOBODY) & _may_repeat(spot))):
-        station = np.unique(spot[rest], return_inverse=True)[1]
-        code[rest] = np.where(_recurs(station, group[rest]), user.max() + 2 + station, NOBODY)
+    if group.any():
+        degrees = observations.longitude, observations.latitude
+        spot = cell_keys(*(np.rint(column * 1e7 + 0.25) for column in degrees))
+        if len(rest := np.flatnonzero((code == NOBODY) & _may_repeat(spot))):
+            station = np.unique(spot[rest], return_inverse=True)[1]
+            code[rest] = np.where(_recurs(station, group[rest]), user.max() + 2 + station, NOBODY)
     if pools_rest:
         code[code == NOBODY] = user.max() + 1
     rows = np.flatnonzero(code != NOBODY)
